@@ -1,0 +1,1 @@
+"""Recognise actions in video on a CPU: what happens, when, where and why."""

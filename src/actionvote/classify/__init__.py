@@ -1,0 +1,1 @@
+"""Descriptors in, votes and labels out."""

@@ -1,0 +1,1 @@
+"""Labels in: folders, tables and the public data sets, as lists of examples."""

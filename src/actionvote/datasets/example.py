@@ -1,0 +1,39 @@
+"""One labelled stretch of video."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from actionvote.runtime.arrays import Array
+from actionvote.video.frames import Box
+
+
+@dataclass(frozen=True)
+class Example:
+    """An action, and where in which video it can be seen.
+
+    Attributes
+    ----------
+    video
+        A video file, a folder of numbered images, a feature file, or frames as an array.
+    label
+        The action's name.
+    start, end
+        The range ``[start, end)`` in seconds. ``None`` is the video's own start or end.
+    box
+        The part of the picture that holds the actor meant, in source pixels.
+    group
+        The subject or fold. Evaluation keeps each group on one side.
+    entry
+        Which video is meant, in a feature file that holds several.
+    origin
+        Where the example was written down, for messages: ``labels.csv, row 7``.
+    """
+
+    video: Path | Array
+    label: str
+    start: float | None = None
+    end: float | None = None
+    box: Box | None = None
+    group: str | None = None
+    entry: str | None = None
+    origin: str = ""

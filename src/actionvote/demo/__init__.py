@@ -1,0 +1,1 @@
+"""A tour on synthetic clips that needs no data and no network."""

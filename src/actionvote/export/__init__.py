@@ -1,0 +1,1 @@
+"""Results out: tables, subtitles, pictures and drawn video."""

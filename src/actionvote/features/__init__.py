@@ -1,0 +1,1 @@
+"""Frames in, described space-time points out."""

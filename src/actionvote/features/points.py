@@ -1,0 +1,93 @@
+"""What every extractor produces, and how it is fed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol, Self
+
+import numpy as np
+
+from actionvote.runtime.arrays import Array, Mask, Records
+from actionvote.video.frames import Frames
+
+POINT = np.dtype(
+    [
+        ("frame", np.int32),  # working frame
+        ("x", np.float32),  # working pixels
+        ("y", np.float32),
+        ("sigma2", np.float32),  # variance of the spatial scale, in working pixels squared
+        ("tau2", np.float32),  # variance of the temporal scale, in frames squared
+        ("flow", np.float32, 2),  # (x, y) pixels a frame; 0 for Harris3D points
+        ("track", np.int32),  # the actor; 0 for Harris3D points, which know of only one
+    ]
+)
+
+BLOB = np.dtype(
+    [
+        ("frame", np.int32),
+        ("box", np.float32, 4),  # (x1, y1, x2, y2) in working pixels
+        ("flow", np.float32, 2),  # its mean motion, (x, y) pixels a frame
+        ("area", np.float32),  # how many of its pixels move
+        ("track", np.int32),
+    ]
+)
+"""A connected part of one frame that moves."""
+
+
+@dataclass(frozen=True)
+class Features:
+    """All that was found in the working frames ``[start, stop)``, in order of frame."""
+
+    points: Records
+    descriptors: Array
+    """One row to a point: float32 from 0 to 1 for the paper's, bytes for ``motion``."""
+    start: int
+    stop: int
+    blobs: Records = field(default_factory=lambda: np.zeros(0, BLOB))
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def between(self, start: int, stop: int) -> Self:
+        """Keep the working frames ``[start, stop)``."""
+        start = min(max(start, self.start), self.stop)
+        stop = max(min(stop, self.stop), start)
+        points = slice(*np.searchsorted(self.points["frame"], (start, stop)))
+        blobs = slice(*np.searchsorted(self.blobs["frame"], (start, stop)))
+        return type(self)(
+            self.points[points], self.descriptors[points], start, stop, self.blobs[blobs]
+        )
+
+    def where(self, keep: Mask) -> Self:
+        """Keep the marked points."""
+        return replace(self, points=self.points[keep], descriptors=self.descriptors[keep])
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """Join one or more consecutive stretches."""
+        return cls(
+            np.concatenate([part.points for part in parts]),
+            np.concatenate([part.descriptors for part in parts]),
+            parts[0].start,
+            parts[-1].stop,
+            np.concatenate([part.blobs for part in parts]),
+        )
+
+
+class Extractor(Protocol):
+    """Turns one run of frames into features, in bounded memory.
+
+    The features of frame ``t`` depend on the frames ``t - context`` to ``t + delay`` alone. So
+    chunk size does not matter, and a long video can be cut into pieces for several workers.
+    """
+
+    @property
+    def context(self) -> int: ...
+
+    @property
+    def delay(self) -> int: ...
+
+    def feed(self, frames: Frames) -> Features:
+        """Take the next frames, and return the stretch that they complete."""
+
+    def flush(self) -> Features:
+        """Return the rest, up to the last frame fed. Call it once, after at least one feed."""

@@ -1,0 +1,1 @@
+"""The whole pipeline behind one object, and its model file."""

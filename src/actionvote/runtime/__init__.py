@@ -1,0 +1,1 @@
+"""What every stage needs: compiled kernels, safe files and workers."""

@@ -1,0 +1,1 @@
+"""Videos in, upright grey frames at the working size and rate out."""
