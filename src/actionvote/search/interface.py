@@ -59,8 +59,7 @@ class Index(ABC):
         rows, distances = (np.empty((len(queries), k), np.int32) for _ in range(2))
         for start in range(0, len(queries), _BATCH):
             batch = slice(start, start + _BATCH)
-            keys = self._nearest(queries[batch], int(k))[:, :k]
-            rows[batch], distances[batch] = keys, keys >> 32
+            rows[batch], distances[batch] = split_keys(self._nearest(queries[batch], int(k))[:, :k])
         return rows, distances
 
     def state(self) -> dict[str, Array]:
@@ -83,6 +82,11 @@ class Index(ABC):
 def no_keys(queries: int, count: int) -> Ints:
     """Return keys that stand for no neighbour. A key is ``distance << 32 | row``."""
     return np.full((queries, count), FAR << 32 | 0xFFFFFFFF, np.int64)
+
+
+def split_keys(keys: Ints) -> tuple[Ints, Ints]:
+    """Return the rows and the distances that keys hold."""
+    return keys.astype(np.int32), (keys >> 32).astype(np.int32)
 
 
 def saved_array(

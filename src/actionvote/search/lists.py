@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 from typing import Self
 
 import numpy as np
 
+from actionvote.errors import UsageError
 from actionvote.runtime.arrays import Array, Bytes, Ints
 from actionvote.search.interface import Metric, no_keys, saved_array
 from actionvote.search.scan import KEYS, PANEL, SLICE, scan_lists
@@ -31,6 +33,11 @@ class Lists:
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    @cached_property
+    def size(self) -> int:
+        """How many vectors there are in all."""
+        return int(np.count_nonzero(self.rows >= 0))
 
     @property
     def metric(self) -> Metric:
@@ -80,10 +87,10 @@ class Lists:
         """
         shape = len(queries), -(-k // KEYS) * KEYS
         keys = no_keys(*shape) if keys is None else keys
-        if queries.shape != (len(probes), self.dimension) or keys.shape != shape:
-            raise ValueError("the queries, probes and keys do not fit together")
-        if probes.max(initial=-1) >= len(self):
-            raise ValueError(f"expected probes below {len(self)}, got {probes.max()}")
+        if queries.shape[1] != self.dimension:
+            raise UsageError(f"expected {self.dimension} values a vector, got {queries.shape[1]}")
+        if keys.shape != shape or len(probes) != len(queries) or (probes >= len(self)).any():
+            raise ValueError("the probes and keys do not fit the queries and the lists")
         values = _padded(queries, SLICE[self.metric])
         biases = np.zeros(len(queries), np.int32)
         if self.metric == "l2":
