@@ -1,0 +1,63 @@
+"""A folder of clips, with one subfolder for each action."""
+
+import unicodedata
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+from actionvote.datasets.example import Example
+from actionvote.datasets.feature_files import entry_names, is_feature_file
+from actionvote.datasets.names import KTH, UCF101, WEIZMANN, clip_name
+from actionvote.errors import ActionVoteWarning
+from actionvote.video.source import find_videos
+
+
+def find_clips(folder: Path) -> list[Example]:
+    """List the videos and the entries of feature files under a folder, as yet unlabelled."""
+    videos = find_videos(folder)
+    clips = [Example(video, "") for video in videos]
+    # Features saved beside their video would teach the same clip twice.
+    covered = {video.with_suffix("") for video in videos} | set(videos)
+    for path in sorted(folder.rglob("*")):
+        hidden = any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+        if not hidden and path.with_suffix("") not in covered and is_feature_file(path):
+            clips += feature_clips(path)
+    return clips
+
+
+def feature_clips(path: Path) -> list[Example]:
+    """List the videos of a feature file, as yet unlabelled."""
+    names = entry_names(path)
+    if len(names) < 2:
+        return [Example(path, "")]
+    return [Example(path, "", entry=name) for name in names]
+
+
+def named_action(clip: Example) -> str:
+    """Give the action in a KTH, Weizmann or UCF101 file name, or an empty string."""
+    name = clip_name(clip)
+    match = KTH.fullmatch(name) or WEIZMANN.fullmatch(name) or UCF101.fullmatch(name)
+    return match["label"] if match else ""
+
+
+def read_folder(folder: Path) -> list[Example]:
+    """Label each clip with its subfolder or, if it lies in none, with the action in its name."""
+    examples, loose = [], []
+    for clip in find_clips(folder):
+        assert isinstance(clip.video, Path)
+        parts = clip.video.relative_to(folder).parts
+        if len(parts) > 1 or (parts and clip.video.is_dir() and not named_action(clip)):
+            label = unicodedata.normalize("NFC", parts[0]).strip()
+        else:
+            label = named_action(clip)
+        if label:
+            examples.append(replace(clip, label=label))
+        else:
+            loose.append(clip.video.name)
+    if examples and loose:
+        warnings.warn(
+            f"{folder}: left out {len(loose)} that lie in no action's folder, such as {loose[0]}",
+            ActionVoteWarning,
+            stacklevel=2,
+        )
+    return examples

@@ -1,0 +1,113 @@
+"""The label table: ``video,label`` and optionally ``start,end``, a box and ``group``."""
+
+import csv
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from actionvote.datasets.cells import format_number, protect
+from actionvote.datasets.columns import CORNERS, VIDEO_NAMES, Layout, Row, Table, find_table
+from actionvote.datasets.example import Example
+from actionvote.datasets.paths import path_cell
+from actionvote.errors import DataError, InputError, UsageError
+from actionvote.runtime.files import StrPath, replacing
+
+LABELS = Layout(
+    {
+        "video": VIDEO_NAMES,
+        "label": ("label", "labels", "action", "class", "behavior", "behaviour", "activity"),
+        "start": ("start", "start time", "starttime", "time start", "begin", "onset", "from"),
+        "end": ("end", "end time", "endtime", "time end", "stop", "stop time", "offset", "to"),
+        **{corner: (corner,) for corner in CORNERS},
+        "group": ("group", "subject", "fold"),
+        "entry": ("entry",),
+    },
+    required=("video", "label"),
+)
+NO_HEADER = "has no header row with the columns video and label"
+
+# Passing over a column such as "start frame" would silently teach the whole video.
+_LOOKS_LIKE = {
+    "start": re.compile(r"\b(start|begin|onset|first frame)"),
+    "end": re.compile(r"\b(end|stop|last frame)"),
+}
+
+
+def read_table(path: StrPath) -> list[Example]:
+    """Read a label table just as it stands: it may be empty, and no groups are filled in.
+
+    Raises
+    ------
+    InputError
+        If the file is not a label table.
+    DataError
+        With every row that cannot be read.
+    """
+    table = find_table(Path(path), [LABELS])
+    if table is None:
+        raise InputError(path, NO_HEADER)
+    problems: list[str] = []
+    examples = parse_labels(table, problems)
+    if problems:
+        raise DataError(problems)
+    return examples
+
+
+def parse_labels(table: Table, problems: list[str]) -> list[Example]:
+    """Turn the rows of a `LABELS` table into examples, adding what is wrong to `problems`."""
+    for column, pattern in _LOOKS_LIKE.items():
+        if column not in table.places and (name := next(filter(pattern.search, table.names), "")):
+            raise table.error(f"the column {name!r} is not understood; give {column!r} in seconds")
+    if "start" in table.places and "end" not in table.places and "duration" in table.names:
+        raise table.error("the column 'duration' is not understood; give 'end' in seconds")
+    return list(table.parse(_example, problems))
+
+
+def _example(row: Row) -> Example:
+    return Example(
+        row.video(),
+        row.required("label"),
+        start=row.seconds("start"),
+        end=row.seconds("end"),
+        box=row.box(),
+        group=row.text("group") or None,
+        entry=row.text("entry") or None,
+        origin=row.origin,
+    )
+
+
+def write_table(path: StrPath, examples: Iterable[Example]) -> None:
+    """Save examples as a CSV table from which `read_table` gives them back exactly.
+
+    The file is replaced in one step, and its paths are relative to it. Optional columns other
+    than ``start`` and ``end`` are written only where some example uses them.
+
+    Raises
+    ------
+    UsageError
+        For what a table cannot hold: an array, or a name with blanks around it or a line break.
+    OutputError
+        If the file cannot be written. The earlier table is then untouched.
+    """
+    rows = [example_cells(example, Path(path).parent) for example in examples]
+    used = {"video", "label", "start", "end"}.union(*rows)
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, [column for column in LABELS.columns if column in used])
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def example_cells(example: Example, folder: Path) -> dict[str, str]:
+    """Give the filled cells of an example's row in a table that lies in `folder`."""
+    if not isinstance(example.video, Path):
+        raise UsageError("a table can name files only, not videos given as arrays")
+    row = {"video": path_cell(example.video, folder)}
+    for column in ("label", "group", "entry"):
+        if (text := getattr(example, column)) is not None:
+            if text.strip().splitlines() != [text]:
+                raise UsageError(f"{column} {text!r} must be one line with no blanks around it")
+            row[column] = protect(text)
+    numbers = zip(
+        ("start", "end", *CORNERS), (example.start, example.end, *(example.box or ())), strict=False
+    )
+    return row | {column: format_number(value) for column, value in numbers if value is not None}
