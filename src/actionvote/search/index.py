@@ -10,6 +10,7 @@ from actionvote.runtime.arrays import Array, Bytes
 from actionvote.search.exact import ExactIndex
 from actionvote.search.forest import ForestIndex
 from actionvote.search.interface import Index, Metric, saved_array
+from actionvote.search.inverted import InvertedIndex
 
 __all__ = ["Index", "IndexKind", "Metric", "build_index", "restore_index"]
 
@@ -17,6 +18,10 @@ IndexKind = Literal["auto", "exact", "kdforest"]
 
 MAX_DIMENSION = 8192
 """Keeps every sum of squares within 32 bits."""
+
+# Below either, the exact scan costs little beside extracting the descriptors.
+_LARGE_COUNT = 16_000
+_LARGE_BYTES = 4_000_000
 
 
 def build_index(
@@ -27,7 +32,8 @@ def build_index(
     Parameters
     ----------
     vectors
-        Bytes, ``(vectors, dimension)``. The index keeps its own copy.
+        Bytes, ``(vectors, dimension)``, of which the index keeps a copy. For ``"auto"`` to tune
+        itself well, keep those of one clip together.
     metric
         ``"l1"``, or ``"l2"``, whose distances come squared.
     kind
@@ -53,6 +59,10 @@ def build_index(
         )
     if kind == "kdforest":
         return ForestIndex.build(vectors, metric, seed=seed)
+    if kind == "auto" and len(vectors) >= _LARGE_COUNT and vectors.nbytes >= _LARGE_BYTES:
+        inverted = InvertedIndex.build(vectors, metric, seed=seed)
+        if inverted.saves_work:
+            return inverted
     return ExactIndex.build(vectors, metric)
 
 
@@ -64,7 +74,7 @@ def restore_index(state: Mapping[str, Array]) -> Index:
     ValueError
         If an array is missing, or the arrays do not fit together.
     """
-    kinds = {kind.code: kind for kind in (ExactIndex, ForestIndex)}
+    kinds = {kind.code: kind for kind in (ExactIndex, ForestIndex, InvertedIndex)}
     code = saved_array(state, "kind", np.int64, 1).item()
     if code not in kinds:
         raise ValueError(f"unknown kind of index: {code}")

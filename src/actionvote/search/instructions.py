@@ -1,8 +1,9 @@
 """Byte arithmetic on vector registers, written as LLVM IR.
 
-Each operation has a portable form, which is right on any processor. LLVM finds x86's
+Each operation has a portable form, which is right on any processor. LLVM finds the special
 instructions for sums of byte differences and products only where a whole register is summed to
-one number. Our lanes belong to different stored vectors, so on x86 they are asked for by name.
+one number. Our lanes belong to different stored vectors, so on x86 and Arm they are asked for by
+name, as far as the processor has them.
 """
 
 from collections.abc import Iterable
@@ -16,11 +17,10 @@ Value = Any
 
 I8, I16, I32, I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
 
-_X86_NAMES = {
-    16: {"sad": "sse2.psad.bw", "pairs": "sse2.pmadd.wd"},
-    32: {"sad": "avx2.psad.bw", "pairs": "avx2.pmadd.wd", "dot": "avx512.vpdpbusd.256"},
-    64: {"sad": "avx512.psad.bw.512", "pairs": "avx512.pmaddw.d.512", "dot": "avx512.vpdpbusd.512"},
-}
+# x86's instructions, by the bytes in a register.
+_SAD = {16: "x86.sse2.psad.bw", 32: "x86.avx2.psad.bw", 64: "x86.avx512.psad.bw.512"}
+_PAIRS = {16: "x86.sse2.pmadd.wd", 32: "x86.avx2.pmadd.wd", 64: "x86.avx512.pmaddw.d.512"}
+_DOT = {32: "x86.avx512.vpdpbusd.256", 64: "x86.avx512.vpdpbusd.512"}
 
 
 class Instructions:
@@ -32,6 +32,7 @@ class Instructions:
         self.width = 64 if "+avx512bw" in has else 32 if "+avx2" in has else 16
         """Bytes in a register."""
         self._x86 = triple.startswith("x86_64")
+        self._arm = triple.startswith(("aarch64", "arm64"))
         self._vnni = {64: "+avx512vnni", 32: "+avxvnni"}.get(self.width) in has
 
     def register(self, lane: ir.IntType) -> ir.VectorType:
@@ -67,7 +68,7 @@ class Instructions:
         builder = self.builder
         first, second = (builder.bitcast(side, self.register(I8)) for side in (first, second))
         if self._x86:
-            found = builder.bitcast(self._call("sad", I64, first, second), sums.type)
+            found = builder.bitcast(self._call(_SAD[self.width], I64, first, second), sums.type)
         else:
             low, high = self.order(first, second)
             found = self._widen(self._widen(builder.sub(high, low), signed=False), signed=False)
@@ -78,7 +79,7 @@ class Instructions:
         builder = self.builder
         if self._vnni:
             sides = (builder.bitcast(side, sums.type) for side in (unsigned, signed))
-            return self._call("dot", I32, sums, *sides)
+            return self._call(_DOT[self.width], I32, sums, *sides)
         words = self.register(I16)
         unsigned, signed, byte = (
             builder.bitcast(unsigned, words),
@@ -91,7 +92,7 @@ class Instructions:
         ):
             left, right = builder.lshr(left, byte), builder.ashr(right, byte)
             if self._x86:
-                found = self._call("pairs", I32, left, right)
+                found = self._call(_PAIRS[self.width], I32, left, right)
             else:
                 # 255 * -128 still fits 16 bits.
                 found = self._widen(builder.mul(left, right), signed=True)
@@ -105,16 +106,19 @@ class Instructions:
 
     def _widen(self, value: Value, *, signed: bool) -> Value:
         """Add neighbouring lanes into half as many of twice the width."""
-        count = value.type.count
+        count, bits = value.type.count, value.type.element.width
+        if self._arm:
+            types = f"v{count // 2}i{2 * bits}.v{count}i{bits}"
+            name = f"aarch64.neon.{'s' if signed else 'u'}addlp.{types}"
+            return self._call(name, ir.IntType(2 * bits), value)
         extend = self.builder.sext if signed else self.builder.zext
-        wide = extend(value, ir.VectorType(ir.IntType(2 * value.type.element.width), count))
+        wide = extend(value, ir.VectorType(ir.IntType(2 * bits), count))
         even, odd = (self.pick(wide, wide, range(start, count, 2)) for start in (0, 1))
         return self.builder.add(even, odd)
 
-    def _call(self, operation: str, lane: ir.IntType, *arguments: Value) -> Value:
+    def _call(self, name: str, lane: ir.IntType, *arguments: Value) -> Value:
         kind = ir.FunctionType(self.register(lane), [argument.type for argument in arguments])
-        name = f"llvm.x86.{_X86_NAMES[self.width][operation]}"
-        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        function = cgutils.get_or_insert_function(self.builder.module, kind, f"llvm.{name}")
         return self.builder.call(function, arguments)
 
     def _pointer(self, address: Value, kind: ir.Type, offset: int) -> Value:

@@ -125,7 +125,7 @@ class Lists:
             raise ValueError(f"panels of shape {panels.shape} cannot hold {dimension} values")
         if not len(starts) or starts[0] or starts[-1] != count or (starts[1:] < starts[:-1]).any():
             raise ValueError("the index's lists do not tile its panels")
-        if rows.min(initial=-1) < -1 or rows.max(initial=-1) + 1 != np.count_nonzero(rows >= 0):
+        if rows.min(initial=-1) < -1 or rows.max(initial=-1) != np.count_nonzero(rows >= 0) - 1:
             raise ValueError("the index's rows do not number its vectors")
         return cls(dimension, panels, biases, rows, starts)
 
