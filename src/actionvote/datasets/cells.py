@@ -3,7 +3,7 @@
 import math
 import re
 
-_FORMULA = re.compile(r"\s*[=+\-@#\uff1d\uff0b\uff0d\uff20]")
+_FORMULA = re.compile(r"[=+\-@#\uff1d\uff0b\uff0d\uff20]")
 _REWRITTEN = re.compile(r"(?i)true|false|[.(]?\d[\d.,:/%)e+\- ]*")
 _PLAIN_INTEGER = re.compile(r"0|[1-9]\d{0,10}")
 
@@ -16,13 +16,28 @@ _UNIT = re.compile(r"(?i)(?<=\d)\s?(s|secs?|seconds?)$")
 
 
 def protect(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run or turn into a number."""
+    """Write text so that a spreadsheet leaves it alone and `unprotect` gives it back.
+
+    An apostrophe goes before what would be run as a formula or turned into a number or a date,
+    and on both sides of text with blanks around it.
+    """
+    if _is_padded(text):
+        return f"'{text}'"
     return f"'{text}" if _is_interpreted(text) else text
 
 
 def unprotect(cell: str) -> str:
     """Undo `protect`."""
-    return cell[1:] if cell.startswith("'") and _is_interpreted(cell) else cell
+    if not cell.startswith("'"):
+        return cell
+    if _is_padded(cell):
+        return cell[1:].removesuffix("'")
+    return cell[1:] if _is_interpreted(cell) else cell
+
+
+def _is_padded(text: str) -> bool:
+    bare = text.strip("'")
+    return bare != bare.strip()
 
 
 def _is_interpreted(text: str) -> bool:

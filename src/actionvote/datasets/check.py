@@ -56,6 +56,15 @@ def box_fault(box: Box) -> str | None:
     return f"the box {_show(box)} is empty; give its corners as x1 < x2 and y1 < y2"
 
 
+def known_duration(example: Example) -> float | None:
+    """Give the length of an example's video, leaving it to `check_examples` to say why not."""
+    try:
+        content = _open(example.video) if isinstance(example.video, Path) else None
+    except InputError:
+        return None
+    return content.duration if isinstance(content, Video) else None
+
+
 def _open(path: Path) -> Video | list[str]:
     """Probe a video, or list the entries of a feature file."""
     if not exists(path):

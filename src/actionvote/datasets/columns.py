@@ -13,6 +13,7 @@ from actionvote.datasets.paths import VideoFinder
 from actionvote.datasets.sheets import Sheet, read_sheets
 from actionvote.errors import InputError
 from actionvote.video.frames import Box
+from actionvote.video.names import has_video_suffix
 
 T = TypeVar("T")
 
@@ -65,11 +66,7 @@ class Table:
                 continue
             row = Row(self, values, f"{self.path}, row {number}")
             try:
-                if any(values[len(self.names) :]):
-                    raise row.error(
-                        f"has {len(values)} cells but the header has {len(self.names)}; "
-                        f"put quotes around values that contain {self._delimiter!r}"
-                    )
+                self._check_shape(row)
                 yield parse_row(row)
             except InputError as error:
                 problems.append(str(error))
@@ -87,6 +84,19 @@ class Table:
             names = " and ".join(repr(self.names[place]) for place in places)
             raise self.error(f"the columns {names} could each be {column!r}; keep one")
         return places[0] if places else None
+
+    def _check_shape(self, row: "Row") -> None:
+        """Refuse a row that was split in the wrong places, as its cells would be misread."""
+        if any(row.values[len(self.names) :]):
+            raise row.error(
+                f"has {len(row.values)} cells but the header has {len(self.names)}; "
+                f"put quotes around values that contain {self._delimiter!r}"
+            )
+        wrapped = (line for cell in row.values if "\n" in cell for line in cell.split("\n")[1:])
+        for line in wrapped if self._delimiter else ():
+            pieces = line.split(self._delimiter)
+            if len(pieces) > 1 and any(has_video_suffix(Path(piece.strip())) for piece in pieces):
+                raise row.error("a quotation mark is left open, and takes in the next rows")
 
     def _is_filler(self, values: list[str]) -> bool:
         """Tell an empty row, a comment, or the header again where two tables were joined."""
@@ -117,8 +127,6 @@ class Row:
         cell = self.values[place] if place is not None and place < len(self.values) else ""
         if _SPREADSHEET_ERROR.fullmatch(cell):
             raise self.error(f"{column} holds the spreadsheet error {cell}")
-        if "\n" in cell or "\r" in cell:
-            raise self.error(f"{column} holds a line break; is a quotation mark left open?")
         return cells.unprotect(cell)
 
     def required(self, column: str) -> str:

@@ -2,13 +2,15 @@
 
 import unicodedata
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from actionvote.datasets.example import Example
 from actionvote.datasets.feature_files import entry_names, is_feature_file
 from actionvote.datasets.names import KTH, UCF101, WEIZMANN, clip_name
-from actionvote.errors import ActionVoteWarning
+from actionvote.errors import ActionVoteWarning, InputError
+from actionvote.video.names import is_stray
 from actionvote.video.source import find_videos
 
 
@@ -18,11 +20,18 @@ def find_clips(folder: Path) -> list[Example]:
     clips = [Example(video, "") for video in videos]
     # Features saved beside their video would teach the same clip twice.
     covered = {video.with_suffix("") for video in videos} | set(videos)
-    for path in sorted(folder.rglob("*")):
-        hidden = any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-        if not hidden and path.with_suffix("") not in covered and is_feature_file(path):
+    for path in sorted(_files(folder)):
+        if path.with_suffix("") not in covered and is_feature_file(path):
             clips += feature_clips(path)
     return clips
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    # Starting from each entry follows an action's folder that is a link, which `rglob` would not.
+    for entry in folder.iterdir():
+        for path in (entry, *entry.rglob("*")):
+            if not any(is_stray(Path(part)) for part in path.relative_to(folder).parts):
+                yield path
 
 
 def feature_clips(path: Path) -> list[Example]:
@@ -38,6 +47,14 @@ def named_action(clip: Example) -> str:
     name = clip_name(clip)
     match = KTH.fullmatch(name) or WEIZMANN.fullmatch(name) or UCF101.fullmatch(name)
     return match["label"] if match else ""
+
+
+def label_by_name(clips: list[Example], file: Path) -> list[Example]:
+    """Label the entries of one feature file with the actions in their names."""
+    labelled = [replace(clip, label=named_action(clip)) for clip in clips]
+    if not all(clip.label for clip in labelled):
+        raise InputError(file, "holds features but no labels; put it in its action's subfolder")
+    return labelled
 
 
 def read_folder(folder: Path) -> list[Example]:
@@ -56,7 +73,7 @@ def read_folder(folder: Path) -> list[Example]:
             loose.append(clip.video.name)
     if examples and loose:
         warnings.warn(
-            f"{folder}: left out {len(loose)} that lie in no action's folder, such as {loose[0]}",
+            f"{folder}: left out clips in no action's folder ({len(loose)}, such as {loose[0]})",
             ActionVoteWarning,
             stacklevel=2,
         )

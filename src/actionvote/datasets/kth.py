@@ -5,18 +5,18 @@ Each of 599 videos shows one of 25 subjects doing one of six actions about four 
 """
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from actionvote.datasets.check import known_duration
 from actionvote.datasets.example import Example
-from actionvote.datasets.feature_files import is_feature_file
 from actionvote.datasets.names import KTH, KTH_ACTIONS, clip_name
 from actionvote.datasets.public import PublicSet, named_clips
 from actionvote.datasets.sheets import read_lines
-from actionvote.errors import DataError, InputError
+from actionvote.errors import ActionVoteWarning, DataError, InputError
 from actionvote.runtime.files import StrPath
-from actionvote.video.source import open_video
 
 SEQUENCES = "00sequences.txt"
 FPS = 25
@@ -93,19 +93,12 @@ def cut_sequences(examples: Iterable[Example], listing: Path) -> list[Example]:
 
 
 def _cut(example: Example, origin: str, ranges: list[tuple[int, int]]) -> Iterator[Example]:
-    duration = _duration(example)
+    duration = known_duration(example)
     for first, last in ranges:
         start, end = (first - 1) / FPS, last / FPS
-        # Some of the official ranges run a few frames past the end of their video.
+        # Users did not write these ranges, so one that overruns should not stop them.
         if duration and start < duration < end - 0.5 / FPS:
+            cause = f"frames {first}-{last} run past the end of {example.video}, and stop there"
+            warnings.warn(f"{origin}: {cause}", ActionVoteWarning, stacklevel=2)
             end = duration
         yield replace(example, start=start, end=end, origin=origin)
-
-
-def _duration(example: Example) -> float | None:
-    if not isinstance(example.video, Path) or is_feature_file(example.video):
-        return None
-    try:
-        return open_video(example.video).duration
-    except InputError:
-        return None  # `check_examples` reports it, along with every other problem.

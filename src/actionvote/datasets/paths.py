@@ -56,6 +56,5 @@ def path_cell(video: str | Path, folder: Path) -> str:
     folder = folder.resolve()
     relative = target if target.drive != folder.drive else Path(os.path.relpath(target, folder))
     cell = relative.as_posix()
-    if protect(cell) != cell or cell != cell.lstrip():
-        cell = f"./{cell}"
-    return cell if cell == cell.rstrip() else f"{cell}/"
+    # Other programs can open "./=a.mp4", but not "'=a.mp4".
+    return cell if protect(cell) == cell else protect(f"./{cell}")

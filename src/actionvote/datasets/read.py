@@ -2,31 +2,80 @@
 
 from pathlib import Path
 
+from actionvote.datasets import boris, kth
+from actionvote.datasets.activitynet import read_activitynet
 from actionvote.datasets.check import find_problems
 from actionvote.datasets.columns import find_table
 from actionvote.datasets.example import Example
 from actionvote.datasets.feature_files import is_feature_file
-from actionvote.datasets.folders import read_folder
+from actionvote.datasets.folders import feature_clips, label_by_name, read_folder
+from actionvote.datasets.lists import is_list, read_list
 from actionvote.datasets.names import with_groups
+from actionvote.datasets.paths import exists
+from actionvote.datasets.sheets import WORKBOOK_SUFFIXES
 from actionvote.datasets.table import LABELS, NO_HEADER, parse_labels
 from actionvote.errors import DataError, InputError
 from actionvote.runtime.files import StrPath
+from actionvote.video.source import is_video
 
 __all__ = ["is_feature_file", "read_examples"]
 
+_DATA_IS = "give a folder with one subfolder for each action, or a table of video,label"
+
 
 def read_examples(data: StrPath) -> list[Example]:
-    """Read a folder with one subfolder for each action, or a file of labels."""
+    """Read labelled examples from a folder or a file.
+
+    Parameters
+    ----------
+    data
+        A folder with one subfolder of videos or feature files for each action; a CSV, TSV or xlsx
+        table; a BORIS export; ActivityNet JSON; an MMAction2 or UCF101 list; or the KTH or
+        Weizmann set.
+
+    Returns
+    -------
+    list of Example
+        At least one, in the order of the file or by path. Pass them to `check_examples` before
+        any long work.
+
+    Raises
+    ------
+    InputError
+        If `data` is none of those, or holds no example.
+    DataError
+        If some rows cannot be read. It also lists what `check_examples` finds in the other rows.
+    """
     path = Path(data)
+    if not exists(path):
+        raise InputError(data, "no such file or folder")
     problems: list[str] = []
-    if path.is_dir():
-        examples = read_folder(path)
-    elif table := find_table(path, [LABELS]):
-        examples = parse_labels(table, problems)
-    else:
-        raise InputError(path, NO_HEADER)
+    examples = _read_folder(path) if path.is_dir() else _read_file(path, problems)
     if problems:
         raise DataError(problems + find_problems(examples))
     if not examples:
-        raise InputError(path, "holds no labelled clips")
+        raise InputError(data, f"holds no labelled clips; {_DATA_IS}")
     return with_groups(examples)
+
+
+def _read_folder(folder: Path) -> list[Example]:
+    examples = read_folder(folder)
+    listing = folder / kth.SEQUENCES
+    return kth.cut_sequences(examples, listing) if listing.is_file() else examples
+
+
+def _read_file(path: Path, problems: list[str]) -> list[Example]:
+    if path.name == kth.SEQUENCES:
+        return kth.read_kth(path.parent).examples
+    if is_video(path):
+        raise InputError(path, f"is a video, which has no label; {_DATA_IS}")
+    if is_feature_file(path):
+        return label_by_name(feature_clips(path), path)
+    if path.suffix.lower() == ".json":
+        return read_activitynet(path, problems)
+    if table := find_table(path, [boris.AGGREGATED, boris.TABULAR, LABELS]):
+        parse = parse_labels if table.layout is LABELS else boris.parse_boris
+        return parse(table, problems)
+    if path.suffix.lower() not in WORKBOOK_SUFFIXES and is_list(path):
+        return read_list(path, problems)
+    raise InputError(path, NO_HEADER)

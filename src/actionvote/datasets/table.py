@@ -85,7 +85,7 @@ def write_table(path: StrPath, examples: Iterable[Example]) -> None:
     Raises
     ------
     UsageError
-        For what a table cannot hold: an array, or a name with blanks around it or a line break.
+        If an example's video is an array.
     OutputError
         If the file cannot be written. The earlier table is then untouched.
     """
@@ -104,8 +104,6 @@ def example_cells(example: Example, folder: Path) -> dict[str, str]:
     row = {"video": path_cell(example.video, folder)}
     for column in ("label", "group", "entry"):
         if (text := getattr(example, column)) is not None:
-            if text.strip().splitlines() != [text]:
-                raise UsageError(f"{column} {text!r} must be one line with no blanks around it")
             row[column] = protect(text)
     numbers = zip(
         ("start", "end", *CORNERS), (example.start, example.end, *(example.box or ())), strict=False

@@ -1,0 +1,83 @@
+"""ActivityNet JSON: ground truth, MMAction2's unwrapped variant of it, and predictions."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from actionvote.datasets.cells import parse_seconds
+from actionvote.datasets.example import Example
+from actionvote.datasets.sheets import MAX_CELLS, read_text
+from actionvote.errors import InputError
+from actionvote.video.source import find_videos
+
+
+def read_activitynet(path: Path, problems: list[str]) -> list[Example]:
+    """Read the segments of an ActivityNet file, adding what is wrong to `problems`.
+
+    Each id is the name of a video, with or without its suffix and a leading ``v_``, that lies
+    under the file's folder or in a folder ``videos`` beside that one.
+    """
+    entries = _entries(path)
+    videos = _videos_by_id(path)
+    subsets = {str(entry.get("subset")) for entry in entries.values()}
+    examples = []
+    for name, entry in entries.items():
+        if not (annotations := entry.get("annotations")):
+            continue
+        found = videos.get(name) or videos.get(f"v_{name}") or videos.get(name.removeprefix("v_"))
+        if not found or len(found) > 1:
+            which = " and ".join(map(str, sorted(found or ())))
+            cause = f"could be {which}" if found else f"no video under {path.parent} has this name"
+            problems.append(f"{path}, video {name!r}: {cause}")
+            continue
+        group = str(entry.get("subset")) if len(subsets) > 1 else None
+        for number, annotation in enumerate(annotations, 1):
+            origin = f"{path}, video {name!r}, segment {number}"
+            if segment := _segment(annotation):
+                examples.append(Example(min(found), *segment, group=group, origin=origin))
+            else:
+                problems.append(f'{origin}: expected {{"segment": [start, end], "label": name}}')
+    return examples
+
+
+def _entries(path: Path) -> dict[str, dict[str, Any]]:
+    """Bring the three layouts to one: for each id, an object with a list of annotations."""
+    text = read_text(path)
+    if sum(map(text.count, ",[{")) > MAX_CELLS:
+        raise InputError(path, f"has more than the limit of {MAX_CELLS:,} values")
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(path, f"is not valid JSON: {error}") from error
+    match document:
+        case {"results": dict(results)}:
+            entries = {name: {"annotations": found} for name, found in results.items()}
+        case {"database": dict(entries)} | dict(entries):
+            pass
+        case _:
+            raise InputError(path, 'is not ActivityNet JSON: expected "database" or "results"')
+    for name, entry in entries.items():
+        if not isinstance(entry, dict) or not isinstance(entry.get("annotations", []), list):
+            raise InputError(path, f"is not ActivityNet JSON: {name!r} has no list of annotations")
+    return entries
+
+
+def _videos_by_id(path: Path) -> dict[str, set[Path]]:
+    by_id = defaultdict(set)
+    for folder in (path.parent, path.resolve().parent.parent / "videos"):
+        if folder.is_dir() and not by_id:
+            for video in find_videos(folder):
+                inside = video.relative_to(folder).as_posix()
+                for name in (video.stem, video.name, inside, inside.removesuffix(video.suffix)):
+                    by_id[name].add(video)
+    return by_id
+
+
+def _segment(annotation: object) -> tuple[str, float, float] | None:
+    match annotation:
+        case {"label": str(label) | int(label), "segment": [first, last]}:
+            start, end = parse_seconds(str(first).strip()), parse_seconds(str(last).strip())
+            if start is not None and end is not None:
+                return str(label).strip(), start, end
+    return None
