@@ -18,7 +18,7 @@ _WEIGHT = 600
 @lru_cache(maxsize=256)
 def draw_tag(text: str, *, size: int, color: Color) -> Bytes:
     """Return one line of dark `text`, `size` pixels high, on a patch of `color`, as RGB."""
-    font = cv2.FontFace(_font_for(frozenset(filterfalse(str.isascii, text))))
+    font = cv2.FontFace(font_for(frozenset(filterfalse(str.isascii, text))))
     margin = size // 3
     _, _, width, _ = cv2.getTextSize((0, 0), text, (0, 0), font, size, _WEIGHT)
     tag = np.full((size * 3 // 2, width + 2 * margin, 3), color, np.uint8)
@@ -28,7 +28,7 @@ def draw_tag(text: str, *, size: int, color: Color) -> Bytes:
 
 
 @lru_cache(maxsize=256)
-def _font_for(letters: frozenset[str]) -> str:
+def font_for(letters: frozenset[str]) -> str:
     """Name the installed font that has most of the letters. OpenCV's own has few scripts."""
     if not letters:
         return "sans"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from actionvote.errors import UsageError
 from actionvote.export.overlay import label_colors
 from actionvote.export.summary import ActionTotal, Summary
-from actionvote.export.text import Color, _font_for
+from actionvote.export.text import Color, font_for
 from actionvote.locate.results import Event
 from actionvote.runtime.files import StrPath, replacing
 
@@ -150,5 +150,5 @@ def _plain(text: str) -> dict[str, Any]:
     from matplotlib.font_manager import FontProperties
 
     letters = frozenset(letter for letter in text if not letter.isascii())
-    font = FontProperties(fname=_font_for(letters) if letters else None, size=10)
+    font = FontProperties(fname=font_for(letters) if letters else None, size=10)
     return {"parse_math": False, "usetex": False, "font": font, "color": _INK}
