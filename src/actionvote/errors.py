@@ -33,6 +33,10 @@ class DataError(ActionVoteError):
         return "\n".join(self.problems)
 
 
+class ClusterError(ActionVoteError):
+    """The Dask cluster cannot be reached, or cannot do the work."""
+
+
 class UsageError(ActionVoteError, ValueError):
     """The arguments are out of range or do not go together."""
 

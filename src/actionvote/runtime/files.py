@@ -2,9 +2,12 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from platformdirs import user_cache_path
 
 from actionvote.errors import OutputError
 
@@ -12,21 +15,33 @@ StrPath = str | os.PathLike[str]
 
 
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
+def replacing(path: StrPath, *, durable: bool = True) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once the block has succeeded.
 
-    The scratch file keeps the suffix, from which encoders choose their format.
+    The scratch file keeps the suffix, from which encoders choose their format. A file that
+    can be made again need not be `durable`, which spares it the wait for the disk.
     """
     target = Path(path).resolve()
     scratch = target.with_name(f".{secrets.token_hex(6)}.partial{target.suffix}")
     try:
+        if target.exists() and not target.is_file():
+            raise OutputError(path, "cannot be written: it is a folder, a pipe or a device")
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
-            with scratch.open("rb+") as written:
-                os.fsync(written.fileno())
+            if durable:
+                with scratch.open("rb+") as written:
+                    os.fsync(written.fileno())
+            with suppress(OSError):
+                shutil.copymode(target, scratch)
             scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise OutputError(path, f"cannot be written: {error.strerror or error}") from error
+
+
+def cache_folder() -> Path:
+    """Return where files are kept that can be made again: ``ACTIONVOTE_CACHE``, or the user's."""
+    chosen = os.environ.get("ACTIONVOTE_CACHE")
+    return Path(chosen).expanduser() if chosen else user_cache_path("actionvote", appauthor=False)

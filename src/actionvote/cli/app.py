@@ -1,0 +1,72 @@
+"""The ``actionvote`` program: its commands, and how it ends.
+
+A command's module imports the pipeline inside the command, so that ``--help`` stays quick.
+"""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from actionvote.cli import extract, model, predict, train
+from actionvote.cli.console import say
+from actionvote.cli.messages import debugging, explain, plain_messages
+from actionvote.cli.options import spread_groups
+
+COMMANDS = (
+    train.train,
+    predict.predict,
+    extract.extract,
+    model.add,
+    model.remove,
+    model.info,
+)
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in COMMANDS:
+    app.command()(spread_groups(command))
+
+
+@app.callback(invoke_without_command=True)
+def _program(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Recognise actions in video, taught from a few clips: what, when, where and why."""
+    if version:
+        from importlib import metadata
+
+        say(f"actionvote {metadata.version('actionvote')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help(), file=sys.stderr)
+        raise typer.Exit(2)
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command line, and return its exit status."""
+    try:
+        with plain_messages():
+            status = app(
+                arguments,
+                prog_name="actionvote",
+                standalone_mode=False,
+                help_option_names=["--help", "-h"],
+            )
+    except Exception as error:
+        if debugging():
+            raise
+        return explain(error)
+    return int(status or 0)
+
+
+def main() -> None:
+    """Run the program."""
+    # Our own threads share out the work. The libraries would start theirs on import.
+    for library in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[library] = "1"
+    # A label that the terminal's encoding lacks is spelled out, as it is on stderr.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(run())

@@ -1,0 +1,97 @@
+"""What the commands print: results to stdout, and everything else to stderr.
+
+File names and labels are users' text. They are printed as they are, except that characters which
+could break a line or steer the terminal are spelled out.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import typer
+
+from actionvote.errors import InputError
+from actionvote.runtime.progress import Progress
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    """Make one harmless line of any text."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def say(line: object = "") -> None:
+    """Print one line of results, at once."""
+    print(printable(line), flush=True)
+
+
+def say_json(record: Mapping[str, object]) -> None:
+    """Print one result as a line of JSON, at once."""
+    print(json.dumps(record, allow_nan=False), flush=True)
+
+
+def say_table(rows: Sequence[Sequence[object]]) -> None:
+    """Print rows in columns: the first aligned left, the others right."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for first, *others in cells:
+        say("  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]))
+
+
+def tell(line: object) -> None:
+    """Print one line that is not a result."""
+    print(printable(line), file=sys.stderr, flush=True)
+
+
+def tell_error(error: object) -> None:
+    """Print the one line that an error gets."""
+    tell(f"error: {error}")
+
+
+def counted(number: int, noun: str) -> str:
+    """Spell ``1 clip`` or ``2,000 clips``."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class Failures:
+    """An ``on_error`` that reports each bad input of a batch as it comes."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def __call__(self, error: InputError) -> None:
+        self.count += 1
+        tell_error(error)
+
+    def exit_if_any(self) -> None:
+        """End the command with status 1 if an input failed."""
+        if self.count:
+            raise typer.Exit(1)
+
+
+@contextmanager
+def progress_bar(activity: str) -> Iterator[Progress]:
+    """Show a bar with the time left, where stderr is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich import console, progress
+
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("left"),
+        console=console.Console(
+            stderr=True, soft_wrap=True, markup=False, highlight=False, emoji=False
+        ),
+        transient=True,
+        # Results that go to a pipe must not be diverted to the terminal.
+        redirect_stdout=sys.stdout.isatty(),
+    ) as bar:
+        task = bar.add_task(printable(activity), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,28 @@
+"""The videos that a command line names."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from actionvote.datasets.read import is_feature_file
+from actionvote.errors import InputError
+from actionvote.runtime.progress import OnError
+from actionvote.video.source import find_videos
+
+
+def expand_folders(names: Iterable[str], on_error: OnError) -> list[str]:
+    """Put in each folder's place its videos, or its feature files if it has no videos."""
+    expanded = []
+    for name in names:
+        if not os.path.isdir(name):  # noqa: PTH112 (it takes any text, and never raises)
+            expanded.append(name)
+            continue
+        folder = Path(name)
+        try:
+            found = find_videos(folder) or sorted(filter(is_feature_file, folder.rglob("[!.]*")))
+            if not found:
+                raise InputError(name, "the folder holds no videos")
+            expanded += [name if path == folder else str(path) for path in found]
+        except InputError as error:
+            on_error(error)
+    return expanded

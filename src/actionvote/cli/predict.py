@@ -1,0 +1,91 @@
+"""``actionvote predict``."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from actionvote.cli.console import Failures, progress_bar, say, say_json
+from actionvote.cli.options import Json, ModelFile, Region, Videos, Work, parse_region
+from actionvote.errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    from actionvote.locate.results import Prediction
+
+
+def predict(
+    model: ModelFile,
+    videos: Videos,
+    *,
+    as_json: Json = False,
+    boxes: Annotated[
+        bool, Option("--boxes", help="Say where the action is in each frame.")
+    ] = False,
+    render: Annotated[
+        Path | None,
+        Option(
+            metavar="OUT",
+            readable=False,
+            help="Write the video with the answer drawn on it. For several videos, give a folder.",
+        ),
+    ] = None,
+    region: Region = None,
+    work: Work,
+) -> None:
+    """Say which action each video shows."""
+    from actionvote.cli.inputs import expand_folders
+    from actionvote.export.records import prediction_record
+    from actionvote.recognizer.recognizer import load
+
+    crop = parse_region(region)
+    recognizer = load(model, **vars(work))
+    failures = Failures()
+    videos = expand_folders(videos, failures)
+    drawn = _plan_drawing(render, model, videos) if render else {}
+    locate = boxes or (bool(drawn) and recognizer.model.settings.has_votes)
+    with progress_bar("Recognising") as progress:
+        for answer in recognizer.recognize_each(
+            videos, boxes=locate, region=crop, progress=progress, on_error=failures
+        ):
+            shown = answer if boxes else replace(answer, boxes=())
+            if as_json:
+                say_json(prediction_record(shown, boxes=boxes))
+            else:
+                _say_answer(shown)
+            if drawn:
+                _draw(answer, drawn[answer.video], failures)
+    failures.exit_if_any()
+
+
+def _say_answer(answer: "Prediction") -> None:
+    if answer.label is not None:
+        say(f"{answer.video}: {answer.label} ({answer.confidence:.0%})")
+    elif answer.top is None:
+        say(f"{answer.video}: no label (nothing moves)")
+    else:
+        say(f"{answer.video}: no label (nothing taught fits)")
+    for at in answer.boxes:
+        corners = ",".join(f"{corner:.0f}" for corner in at.box)
+        say(f"  frame {at.frame} at {at.time:.2f} s: {corners}")
+
+
+def _plan_drawing(output: Path, model: Path, videos: list[str]) -> dict[str, Path]:
+    from actionvote.cli.outputs import check_output, render_paths
+    from actionvote.datasets.read import is_feature_file
+
+    if stored := next(filter(is_feature_file, videos), None):
+        raise UsageError(f"--render needs videos, and {stored} holds only features")
+    paths = render_paths(output, videos)
+    for path in paths:
+        check_output(path, inputs=[model, *videos], kind="drawn video")
+    return dict(zip(videos, paths, strict=True))
+
+
+def _draw(answer: "Prediction", path: Path, failures: Failures) -> None:
+    from actionvote.export.render import render
+
+    try:
+        render(answer.video, [answer], path)
+    except InputError as error:
+        failures(error)

@@ -1,0 +1,75 @@
+"""Feature files in the place of videos."""
+
+from collections.abc import Callable, Iterator
+from typing import Generic, cast, get_args
+
+import numpy as np
+
+from actionvote.errors import InputError
+from actionvote.features.files import FeatureRecord, read_features
+from actionvote.features.points import Features
+from actionvote.features.request import Request, Stream
+from actionvote.features.settings import FeatureKind, FeatureSettings
+from actionvote.features.stream import AnyStretch, Stretch
+from actionvote.video.frames import RATE, SOURCE_FRAME, Geometry
+
+
+class StoredFeatures(Generic[AnyStretch]):
+    """Reads feature files into streams. A file is read once for a run of requests to it."""
+
+    def __init__(self, settings: FeatureSettings, then: Callable[[Stretch], AnyStretch]) -> None:
+        self._settings, self._then = settings, then
+        self._path: str | None = None
+        self._records: list[FeatureRecord] = []
+
+    def streams(self, request: Request) -> Iterator[Stream[AnyStretch]]:
+        """Yield the entry asked for, or else every video of the file.
+
+        They have the settings' kind of descriptor where the file holds it, and else the file's own.
+        """
+        try:
+            records = self._read(request)
+        except InputError as error:
+            settings = self._settings
+            yield Stream(request, request.name, settings.kind, settings.extractor, _raise(error))
+            return
+        for record in records:
+            name = request.name if len(self._records) == 1 else f"{request.name}#{record.name}"
+            wanted = self._settings.kind
+            held = wanted == record.kind or (record.kind == "hoghof" and wanted in ("hog", "hof"))
+            kind = wanted if held else cast(FeatureKind, record.kind)
+            yield Stream(
+                request, name, kind, record.extractor, self._stretch(request, record, kind)
+            )
+
+    def _read(self, request: Request) -> list[FeatureRecord]:
+        if request.region is not None:
+            raise InputError(request.name, "holds features, which cannot be cropped to a region")
+        if request.name != self._path:
+            self._path, self._records = request.name, read_features(request.name)
+        records = [record for record in self._records if request.entry in (None, record.name)]
+        if not records:
+            which = f"named {request.entry!r}" if request.entry else "at all"
+            raise InputError(request.name, f"holds no video {which}")
+        if any(record.kind not in get_args(FeatureKind) for record in records):
+            raise InputError(request.name, "holds points without descriptors")
+        return records
+
+    def _stretch(
+        self, request: Request, record: FeatureRecord, kind: FeatureKind
+    ) -> Iterator[AnyStretch]:
+        found = record.features
+        features = Features(
+            found.points, record.descriptors_for(kind), found.start, found.stop, found.blobs
+        ).between(*request.frames)
+        # The video is not at hand, so working frames and pixels stand for the source's.
+        shown = np.zeros(features.stop - features.start, SOURCE_FRAME)
+        shown["frame"] = np.arange(features.start, features.stop)
+        shown["time"] = shown["frame"] / RATE
+        geometry = Geometry((0, 0, record.width, record.height), record.width, record.height)
+        yield self._then(Stretch(features, geometry, shown, ()))
+
+
+def _raise(error: InputError) -> Iterator[AnyStretch]:
+    yield from ()
+    raise error

@@ -1,0 +1,57 @@
+"""Who is meant in a taught clip, and where that actor stands."""
+
+import numpy as np
+
+from actionvote.features.points import Features
+from actionvote.features.stream import Stretch
+from actionvote.runtime.arrays import Floats, Mask, Records
+from actionvote.video.frames import RATE
+
+MOSTLY_INSIDE = 0.5
+
+
+def points_of_actor(features: Features, box: Floats, *, tracked: bool) -> Mask:
+    """Mark the points of the actor whom a box, in working pixels, singles out.
+
+    With tracks, an actor keeps its points when it reaches out of the box, and a passer-by loses
+    those inside. An actor is then every track that lies mostly in the box, or else the one that
+    has most points there, as when the box shows only where a walk begins.
+    """
+    points = features.points
+    x, y = points["x"], points["y"]
+    inside: Mask = (box[0] <= x) & (x < box[2]) & (box[1] <= y) & (y < box[3])
+    if not tracked or not inside.any():
+        return inside
+    tracks, track = np.unique(points["track"], return_inverse=True)
+    counts = np.bincount(track, inside)
+    meant = counts >= MOSTLY_INSIDE * np.bincount(track)
+    if counts[meant].sum() < MOSTLY_INSIDE * counts.sum():
+        meant[counts.argmax()] = True
+    return np.where(tracks[track] < 0, inside, meant[track])
+
+
+def boxes_of_points(stretch: Stretch, annotated: Records) -> Floats:
+    """Give each point its actor's box in its frame: ``(points, 4)`` working pixels, or NaN.
+
+    Parameters
+    ----------
+    annotated
+        The video's `ACTOR_BOX` records. Of several in one frame, a point takes the nearest.
+    """
+    points, shown = stretch.features.points, stretch.shown
+    boxes = np.full((len(points), 4), np.nan, np.float32)
+    if len(shown) == 0:
+        return boxes
+    halfway = (shown["time"][1:] + shown["time"][:-1]) / 2
+    frames = shown["frame"][np.searchsorted(halfway, points["frame"] / RATE)]
+    first, stop = (np.searchsorted(annotated["frame"], frames, side) for side in ("left", "right"))
+    candidates = stretch.geometry.to_working(annotated["box"])
+    places = np.column_stack([points["x"], points["y"]])
+    nearest = np.full(len(points), np.inf)
+    for rank in range((stop - first).max(initial=0)):
+        box = candidates[np.minimum(first + rank, len(candidates) - 1)]
+        # In half sizes of the box, so that a box that holds the point beats any that does not.
+        distance = (abs(2 * places - box[:, :2] - box[:, 2:]) / (box[:, 2:] - box[:, :2])).max(1)
+        better = (first + rank < stop) & (distance < nearest)
+        boxes[better], nearest[better] = box[better], distance[better]
+    return boxes

@@ -1,0 +1,123 @@
+"""From the features of a video to its `Prediction`."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from actionvote.classify.interface import Verdict
+from actionvote.classify.votes import Votes
+from actionvote.classify.voting import VotingClassifier
+from actionvote.datasets.example import Example
+from actionvote.errors import ActionVoteWarning, InputError
+from actionvote.features.extraction import Extraction, unchanged
+from actionvote.features.request import Request, Source
+from actionvote.features.stream import Stretch
+from actionvote.locate.paper import paper_boxes
+from actionvote.locate.results import Prediction
+from actionvote.locate.voted import VotedStretch, vote_on
+from actionvote.recognizer.clips import describe_losses, request_for
+from actionvote.recognizer.evidence import find_evidence
+from actionvote.recognizer.model import Model
+from actionvote.runtime.progress import OnError, Progress
+from actionvote.video.frames import Box
+
+MOST_VOTES = 1 << 18
+"""A label is read from at most this many points, some half an hour of busy video."""
+
+
+def answer_each(
+    model: Model,
+    videos: Sequence[Source | Example],
+    extraction: Extraction,
+    *,
+    boxes: bool,
+    region: Box | None,
+    progress: Progress | None,
+    on_error: OnError | None,
+) -> Iterator[Prediction]:
+    """Read videos and yield their answers. See `ActionRecognizer.recognize_each`."""
+    requests = [
+        request_for(video, region) if isinstance(video, Example) else Request(video, region=region)
+        for video in videos
+    ]
+    # Not left to the streams, which would extract the videos first.
+    model.check_videos(requests)
+    with closing(extraction.streams(requests, prepare(model), progress=progress)) as streams:
+        for stream in streams:
+            try:
+                model.check_features(stream.name, stream.kind, stream.extractor)
+                prediction = answer(model, stream.name, stream.stretches, boxes=boxes)
+            except InputError as error:
+                if on_error is None:
+                    raise
+                on_error(error)
+                continue
+            for line in prediction.warnings:
+                warnings.warn(line, ActionVoteWarning, stacklevel=2)
+            yield prediction
+
+
+def prepare(model: Model) -> Callable[[Stretch], Stretch]:
+    """Return the part of answering that can be done stretch by stretch, by any worker."""
+    if isinstance(model.classifier, VotingClassifier):
+        return partial(vote_on, model.classifier)
+    return unchanged
+
+
+def answer(model: Model, name: str, prepared: Iterable[Stretch], *, boxes: bool) -> Prediction:
+    """Label a video from its stretches, which have been through `prepare`."""
+    classifier = model.classifier
+    if not isinstance(classifier, VotingClassifier):
+        whole = Stretch.join(list(prepared))
+        verdict = classifier.decide(whole.features.descriptors)
+        return _prediction(model, name, verdict, whole.losses)
+
+    stretches = cast(Iterable[VotedStretch], prepared)
+    if boxes:
+        stretches = list(stretches)
+    votes, losses = _gather(stretches)
+    verdict = classifier.judge(votes)
+    prediction = _prediction(model, name, verdict, losses)
+    if verdict.label is None:
+        return prediction
+    winner = classifier.classes_.index(verdict.label)
+    prediction = replace(prediction, evidence=find_evidence(model, votes, winner))
+    return _locate(prediction, VotedStretch.join(list(stretches)), winner) if boxes else prediction
+
+
+def _gather(stretches: Iterable[VotedStretch]) -> tuple[Votes, list[str]]:
+    """Keep the votes of every point, or past `MOST_VOTES` of every second, fourth and so on."""
+    parts: list[Votes] = []
+    losses: list[str] = []
+    seen, step = 0, 1
+    for stretch in stretches:
+        parts.append(stretch.votes[np.arange(-seen % step, len(stretch.votes), step)])
+        losses += stretch.losses
+        seen += len(stretch.votes)
+        while seen > MOST_VOTES * step:
+            parts, step = [Votes.join(parts)[::2]], 2 * step
+    return Votes.join(parts), losses
+
+
+def _locate(prediction: Prediction, whole: VotedStretch, winner: int) -> Prediction:
+    chosen = whole.votes.supporters(winner)
+    boxes = paper_boxes(whole.features.points[chosen], whole.shown, whole.geometry)
+    return replace(prediction, boxes=boxes, voters=whole.voters(chosen))
+
+
+def _prediction(model: Model, name: str, verdict: Verdict, losses: Iterable[str]) -> Prediction:
+    classes = model.classifier.classes_
+    return Prediction(
+        name,
+        verdict.label,
+        float(verdict.confidence),
+        dict(zip(classes, verdict.scores.tolist(), strict=True)),
+        dict(zip(classes, verdict.probabilities.tolist(), strict=True)),
+        verdict.top,
+        warnings=describe_losses(name, losses),
+    )

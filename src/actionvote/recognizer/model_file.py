@@ -1,0 +1,135 @@
+"""The model file: an archive of arrays and a manifest. docs/models.md describes the format.
+
+It has two parts. What was *taught* (settings, clips, points and descriptors) is the format proper,
+which every later release reads. What was *learned* follows from it, and is stored only to save
+time: a release that learns differently fits the classifier again as it opens the file.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from actionvote.errors import InputError, OutputError
+from actionvote.features.settings import FeatureSettings
+from actionvote.recognizer.model import TAUGHT_POINT, Model, TaughtClip
+from actionvote.recognizer.settings import Settings
+from actionvote.runtime.archive import Archive, write_archive
+from actionvote.runtime.files import StrPath
+from actionvote.video.frames import RATE
+
+FORMAT = "actionvote model"
+FORMAT_VERSION = 1
+LEARNED_VERSION = 1
+"""Raise it when a classifier's or an index's ``state`` changes its layout or its meaning."""
+
+_LEARNED = "learned/"
+_CHECKED_AT_ONCE = 32 << 20
+"""Bytes. More descriptors than this are left on disk, unread, until there is a use for them."""
+
+_log = logging.getLogger(__name__)
+
+
+def write_model(path: StrPath, model: Model) -> None:
+    """Write the file whole or not at all."""
+    manifest = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "settings": asdict(model.settings),
+        "rate": RATE,
+        "extractor": model.extractor,
+        "labels": model.classifier.classes_,
+        "clips": [vars(clip) for clip in model.clips],
+        "learned_version": LEARNED_VERSION,
+        "held_out": model.held_out,
+    }
+    arrays = {"points": model.points, "descriptors": model.descriptors()}
+    arrays |= {_LEARNED + name: array for name, array in model.classifier.state().items()}
+    write_archive(path, manifest, arrays)
+
+
+def read_model(path: StrPath) -> Model:
+    """Map a model into memory, or raise `InputError`. No code from the file is run."""
+    archive = Archive(path, kind="model")
+    manifest = archive.manifest
+    if manifest.get("format") != FORMAT:
+        raise InputError(path, "is not an actionvote model")
+    with archive.refusing_damage():
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                path,
+                f"has format version {manifest['format_version']}, newer than this release's "
+                f"{FORMAT_VERSION}: upgrade actionvote",
+            )
+        model = _read_taught(archive)
+        if manifest["learned_version"] != LEARNED_VERSION:
+            _log.info("%s is from another release: fitting it again from its descriptors", path)
+            return Model.teach(model.settings, model.extractor, model.bags())
+        learned = [name for name in archive.names if name.startswith(_LEARNED)]
+        state = {name.removeprefix(_LEARNED): archive.array(name) for name in learned}
+        model.classifier.restore(manifest["labels"], state)
+        return model
+
+
+@contextmanager
+def locked(path: StrPath) -> Iterator[None]:
+    """Keep other writers away from a model file. The lock ends with its process at the latest."""
+    from filelock import FileLock, Timeout
+
+    target = Path(path).resolve()
+    lock = FileLock(target.with_name(f".{target.name}.lock"), is_singleton=True)
+    with ExitStack() as held:
+        try:
+            try:
+                held.enter_context(lock.acquire(blocking=False))
+            except Timeout:
+                _log.info("waiting for another program that is changing %s", path)
+                held.enter_context(lock)
+        except OSError as error:
+            raise OutputError(path, f"cannot be written: {error.strerror or error}") from error
+        yield
+
+
+def _read_taught(archive: Archive) -> Model:
+    """Read all but the classifier's state, and see that the parts fit together."""
+    manifest = archive.manifest
+    method = dict(manifest["settings"])
+    settings = Settings(features=FeatureSettings(**method.pop("features")), **method)
+    clips = tuple(map(_read_clip, manifest["clips"]))
+    points, descriptors = archive.array("points"), archive.array("descriptors", verify=False)
+    count, held_out = sum(clip.points for clip in clips), tuple(manifest["held_out"])
+    labels = sorted({clip.label for clip in clips})
+    checks = {
+        "rate": manifest["rate"] == RATE,
+        "extractor": isinstance(manifest["extractor"], str),
+        "labels": manifest["labels"] == labels,
+        "held_out": len(held_out) in (0, len(clips)) and set(held_out) <= {None, *labels},
+        "points": points.dtype == TAUGHT_POINT and points.shape == (count,) and count > 0,
+        "descriptors": descriptors.dtype == np.uint8 and descriptors.shape[:-1] == (count,),
+    }
+    if wrong := [part for part, sound in checks.items() if not sound]:
+        raise ValueError(f"{', '.join(wrong)} and the rest do not fit together")
+    fetch = partial(archive.array, "descriptors")
+    if descriptors.nbytes <= _CHECKED_AT_ONCE:
+        fetch()
+    classifier = settings.new_classifier()
+    return Model(settings, manifest["extractor"], clips, points, fetch, classifier, held_out)
+
+
+def _read_clip(fields: dict[str, Any]) -> TaughtClip:
+    clip = TaughtClip(**fields | {"box": fields["box"] and tuple(fields["box"])})
+    numbers = [clip.start or 0, clip.end or 0, *(clip.box or ())]
+    texts = [clip.video, clip.label, clip.digest, clip.path or "", clip.group or ""]
+    if not (
+        all(isinstance(text, str) for text in texts)
+        and np.isfinite(numbers).all()
+        and type(clip.points) is int
+        and clip.points >= 0
+    ):
+        raise ValueError("the list of clips is not as it was written")
+    return clip

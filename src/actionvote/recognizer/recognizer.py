@@ -1,0 +1,319 @@
+"""The whole pipeline behind one object."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Self
+
+import numpy as np
+
+from actionvote.datasets.example import Example
+from actionvote.errors import UsageError
+from actionvote.features.extraction import Extraction
+from actionvote.features.request import Source
+from actionvote.features.settings import FeatureKind, FeatureSettings, Hog3dPreset
+from actionvote.locate.results import Prediction
+from actionvote.recognizer import answers, changes, clips
+from actionvote.recognizer.changes import ActorBoxes
+from actionvote.recognizer.clips import Clip, Teaching
+from actionvote.recognizer.estimator import Estimator, Videos
+from actionvote.recognizer.model import Model, TaughtClip
+from actionvote.recognizer.model_file import locked, read_model, write_model
+from actionvote.recognizer.review import ModelInfo, review
+from actionvote.recognizer.settings import (
+    ClassifierKind,
+    IndexKind,
+    Preset,
+    Settings,
+    choose_settings,
+)
+from actionvote.runtime.files import StrPath
+from actionvote.runtime.progress import OnError, Progress
+from actionvote.runtime.threads import single_threaded_libraries
+from actionvote.video.frames import Box
+
+
+class ActionRecognizer(Estimator):
+    """Learns actions from a few clips, and says what happens in others, where and why.
+
+    A video is a path, or an array ``(time, row, column[, RGB])`` at 25 frames a second. A feature
+    file may stand for one. Parameters left at ``None`` follow the preset.
+
+    Parameters
+    ----------
+    preset
+        ``"default"``, or ``"paper"``: Harris3D points, HOGHOF and Vote-1NN, searched exactly.
+    features, classifier, index
+        The descriptor, the rule that turns points into a label, and the neighbour search.
+    neighbors
+        How many neighbours each point consults.
+    mirror
+        Whether each clip also teaches its mirror image.
+    reject
+        Whether a video that fits nothing taught gets no label.
+    size
+        The most pixels that a working frame has on its short side.
+    hog3d
+        The layout of the ``"hog3d"`` descriptor.
+    seed
+        Seeds whatever is drawn at random.
+    jobs
+        Threads; ``None`` is one for each core. Results do not depend on it.
+    cache
+        Whether features are kept on disk, and taken from there.
+    scheduler
+        The address of a Dask scheduler whose workers read the videos.
+    """
+
+    def __init__(
+        self,
+        *,
+        preset: Preset = "default",
+        features: FeatureKind | None = None,
+        classifier: ClassifierKind | None = None,
+        index: IndexKind | None = None,
+        neighbors: int | None = None,
+        mirror: bool | None = None,
+        reject: bool | None = None,
+        size: int | None = None,
+        hog3d: Hog3dPreset | None = None,
+        seed: int = 0,
+        jobs: int | None = None,
+        cache: bool = True,
+        scheduler: str | None = None,
+    ) -> None:
+        self.preset, self.features, self.classifier = preset, features, classifier
+        self.index, self.neighbors, self.mirror, self.reject = index, neighbors, mirror, reject
+        self.size, self.hog3d, self.seed = size, hog3d, seed
+        self.jobs, self.cache, self.scheduler = jobs, cache, scheduler
+
+    @property
+    def settings(self) -> Settings:
+        """The method that the parameters come to."""
+        return self._settings(self.features)
+
+    @property
+    def model(self) -> Model:
+        """What was learned."""
+        if not hasattr(self, "model_"):
+            raise UsageError("this recogniser has not been taught: call fit, or load a model")
+        return self.model_
+
+    def fit(
+        self,
+        videos: Teaching,
+        labels: Iterable[object] | None = None,
+        *,
+        groups: Iterable[object] | None = None,
+        actor_boxes: StrPath | ActorBoxes | None = None,
+        region: Box | None = None,
+        progress: Progress | None = None,
+        on_error: OnError | None = None,
+    ) -> Self:
+        """Learn actions, forgetting any learned before.
+
+        Parameters
+        ----------
+        videos
+            Videos that go with `labels`, `Example` objects, or the path of a folder or table.
+        groups
+            Each video's subject or recording, which sharpens the confidence.
+        actor_boxes
+            A table of the actor's box in frames of these videos.
+        region, progress, on_error
+            As for `extract_clips`.
+        """
+        labels = None if labels is None else list(labels)
+        examples = clips.as_examples(videos, labels, groups)
+        annotated = changes.actor_boxes_from(actor_boxes)
+        found = self.extract_clips(examples, region=region, progress=progress, on_error=on_error)
+        clips.warn_of_stillness(found)
+        self.fit_clips(found, actor_boxes=annotated)
+        return self._adopt(self.model, labels or ())
+
+    def extract_clips(
+        self,
+        examples: Sequence[Example],
+        *,
+        region: Box | None = None,
+        progress: Progress | None = None,
+        on_error: OnError | None = None,
+    ) -> list[Clip]:
+        """Extract examples once, for any number of calls to `fit_clips` and `recognize_clip`.
+
+        Parameters
+        ----------
+        region
+            ``(x1, y1, x2, y2)``: the source pixels to look at.
+        progress
+            Called with the videos done and their number.
+        on_error
+            Called for each video that cannot be read, which is then left out. Without it, such
+            videos raise `DataError`. Mistakes in the examples do so in any case, before the work.
+        """
+        extraction = self._extraction(self.settings.features)
+        return clips.extract_clips(
+            examples, extraction, region=region, progress=progress, on_error=on_error
+        )
+
+    def fit_clips(
+        self, taught: Sequence[Clip], *, actor_boxes: StrPath | ActorBoxes | None = None
+    ) -> Self:
+        """Learn from extracted clips. Unless `features` is set, feature files bring their own."""
+        settings = self._settings(self.features or next((clip.kind for clip in taught), None))
+        return self._adopt(changes.teach(settings, taught, changes.actor_boxes_from(actor_boxes)))
+
+    def recognize(
+        self, video: Source | Example, *, boxes: bool = False, region: Box | None = None
+    ) -> Prediction:
+        """Say what happens in a video and why, and with `boxes` where."""
+        first, *others = self.recognize_each([video], boxes=boxes, region=region)
+        if others:
+            raise UsageError(f"{video} holds several videos: use recognize_each")
+        return first
+
+    def recognize_each(
+        self,
+        videos: Videos,
+        *,
+        boxes: bool = False,
+        region: Box | None = None,
+        progress: Progress | None = None,
+        on_error: OnError | None = None,
+    ) -> Iterator[Prediction]:
+        """Yield the answers in order while later videos are being read.
+
+        Without `on_error`, the first video that cannot be used raises `InputError`.
+        """
+        if isinstance(videos, str | os.PathLike):
+            raise UsageError("expected a list of videos, got one path: use recognize for one")
+        if boxes:
+            self.model.settings.require_votes("finding boxes")
+        return answers.answer_each(
+            self.model,
+            list(videos),
+            self._extraction(self.model.settings.features),
+            boxes=boxes,
+            region=region,
+            progress=progress,
+            on_error=on_error,
+        )
+
+    def recognize_clip(self, clip: Clip, *, boxes: bool = False) -> Prediction:
+        """Answer for an extracted clip."""
+        model = self.model
+        if boxes:
+            model.settings.require_votes("finding boxes")
+        model.check_features(clip.name, clip.kind, clip.extractor)
+        with single_threaded_libraries():
+            prepared = answers.prepare(model)(clip.stretch)
+            return answers.answer(model, clip.name, [prepared], boxes=boxes)
+
+    def add(
+        self,
+        videos: Teaching,
+        labels: Iterable[object] | None = None,
+        *,
+        groups: Iterable[object] | None = None,
+        actor_boxes: StrPath | ActorBoxes | None = None,
+        region: Box | None = None,
+        progress: Progress | None = None,
+        on_error: OnError | None = None,
+    ) -> Self:
+        """Teach more, as `fit` does. The result is the same as teaching everything afresh.
+
+        The earlier videos are not needed. A clip that is already taught is passed over with a
+        warning.
+        """
+        model = self.model
+        model.settings.require_votes("adding")
+        labels = None if labels is None else list(labels)
+        examples = clips.as_examples(videos, labels, groups)
+        changes.check_addition(model, examples)
+        annotated = changes.actor_boxes_from(actor_boxes)
+        extraction = self._extraction(model.settings.features)
+        found = clips.extract_clips(
+            examples, extraction, region=region, progress=progress, on_error=on_error
+        )
+        clips.warn_of_stillness(found, taught=[clip.label for clip in model.clips if clip.points])
+        return self._adopt(changes.grow(model, found, annotated), labels or ())
+
+    def remove(
+        self, *names: StrPath, action: str | None = None, at: float | None = None
+    ) -> list[TaughtClip]:
+        """Forget the taught clips that meet all the conditions given, and return them.
+
+        Parameters
+        ----------
+        names
+            Actions, or videos by their paths or the ends of them. These need not exist any more.
+        action
+            Only clips of this action.
+        at
+            Only ranges that hold this second.
+        """
+        if not names and action is None:
+            raise UsageError("name a video or an action to remove")
+        found = changes.find_clips(self.model, names, action=action, at=at)
+        self._adopt(changes.prune(self.model, found))
+        return found
+
+    def info(self) -> ModelInfo:
+        """Count clips and points, and name the clips that look mislabelled or duplicated."""
+        return review(self.model)
+
+    def save(self, path: StrPath) -> None:
+        """Write the model to one file. Whatever happens, `path` holds the old file or the new."""
+        model = self.model
+        with locked(path):
+            write_model(path, model)
+
+    def _settings(self, features: FeatureKind | None) -> Settings:
+        method = self.get_params() | {"features": features}
+        del method["jobs"], method["cache"], method["scheduler"]
+        return choose_settings(**method)
+
+    def _extraction(self, settings: FeatureSettings) -> Extraction:
+        return Extraction(settings, self.jobs, self.cache, self.scheduler)
+
+    def _adopt(self, model: Model, labels: Iterable[Any] = ()) -> Self:
+        """Take on a model. Labels that came as numbers are given back as numbers."""
+        given = {str(label): label for label in (*getattr(self, "classes_", ()), *labels)}
+        self.model_ = model
+        self.classes_ = np.unique([given.get(name, name) for name in model.classifier.classes_])
+        return self
+
+
+def load(
+    path: StrPath, *, jobs: int | None = None, cache: bool = True, scheduler: str | None = None
+) -> ActionRecognizer:
+    """Open a model file, or raise `InputError`. The options are those of `ActionRecognizer`."""
+    model = read_model(path)
+    method = vars(model.settings).copy()
+    features = method.pop("features")
+    if not model.settings.has_votes:
+        del method["index"]
+    recognizer = ActionRecognizer(
+        features=features.kind,
+        size=features.size,
+        hog3d=features.hog3d if features.kind == "hog3d" else None,
+        jobs=jobs,
+        cache=cache,
+        scheduler=scheduler,
+        **method,
+    )
+    return recognizer._adopt(model)
+
+
+@contextmanager
+def editing(
+    path: StrPath, *, jobs: int | None = None, cache: bool = True, scheduler: str | None = None
+) -> Iterator[ActionRecognizer]:
+    """Load a model, and save it if the block changes it. Other writers wait, so nothing is lost."""
+    read_model(path)  # A wrong path is refused before a lock file is made beside it.
+    with locked(path):
+        recognizer = load(path, jobs=jobs, cache=cache, scheduler=scheduler)
+        before = recognizer.model
+        yield recognizer
+        if recognizer.model is not before:
+            recognizer.save(path)

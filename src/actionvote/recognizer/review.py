@@ -1,0 +1,76 @@
+"""What a model was taught, and which of it deserves a second look."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from actionvote.recognizer.model import Model, TaughtClip
+from actionvote.recognizer.settings import Settings
+
+
+@dataclass(frozen=True)
+class ActionInfo:
+    """How much of an action was taught."""
+
+    clips: int
+    points: int
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A taught clip that the other clips take for another action."""
+
+    clip: TaughtClip
+    looks_like: str
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """A model's contents. Clips are in order of label, video and start."""
+
+    settings: Settings
+    extractor: str
+    actions: dict[str, ActionInfo]
+    clips: tuple[TaughtClip, ...]
+    mislabelled: tuple[Suspect, ...]
+    duplicates: tuple[tuple[TaughtClip, ...], ...]
+    """Sets of clips that show the same footage."""
+
+
+def review(model: Model) -> ModelInfo:
+    """Sum a model up."""
+    clips = tuple(sorted(model.clips, key=_listing_order))
+    counts = Counter(clip.label for clip in clips)
+    points: Counter[str] = Counter()
+    for clip in clips:
+        points[clip.label] += clip.points
+    actions = {label: ActionInfo(count, points[label]) for label, count in counts.items()}
+    return ModelInfo(
+        model.settings, model.extractor, actions, clips, _mislabelled(model), _duplicates(model)
+    )
+
+
+def _listing_order(clip: TaughtClip) -> tuple[str, str, float]:
+    return clip.label, clip.video, clip.start or 0
+
+
+def _mislabelled(model: Model) -> tuple[Suspect, ...]:
+    if not model.held_out:
+        return ()
+    # Where no other group shows an action, its clips are bound to be taken for something else.
+    groups = defaultdict(set)
+    for number, clip in enumerate(model.clips):
+        if clip.points:
+            groups[clip.label].add(clip.group or number)
+    suspects = [
+        Suspect(clip, top)
+        for clip, top in zip(model.clips, model.held_out, strict=True)
+        if top not in (None, clip.label) and top and len(groups[clip.label]) > 1
+    ]
+    return tuple(sorted(suspects, key=lambda suspect: _listing_order(suspect.clip)))
+
+
+def _duplicates(model: Model) -> tuple[tuple[TaughtClip, ...], ...]:
+    copies = defaultdict(list)
+    for clip in sorted(model.clips, key=_listing_order):
+        copies[clip.identity].append(clip)
+    return tuple(tuple(same) for same in copies.values() if len(same) > 1)
