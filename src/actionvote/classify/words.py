@@ -47,7 +47,7 @@ def chi_square_distance(first: Floats, second: Floats) -> Floats:
     first, second = (c / c.sum(axis=1, keepdims=True, dtype=np.float64) for c in (first, second))
     # (a - b)^2 / (a + b) = a + b - 4ab / (a + b), and only the last term needs both.
     shared = compare_bins(first, second, lambda a, b: a * b / (a + b), np.ones(first.shape[1]))
-    return np.maximum(1 - 2 * shared, 0)
+    return np.asarray((1 - 2 * shared).clip(0))
 
 
 def chi_square_kernel(first: Floats, second: Floats, *, scale: float) -> Floats:
@@ -91,7 +91,7 @@ class ChiSquareClassifier(HistogramClassifier):
         distances = chi_square_distance(histograms, histograms)
         mean = float(distances.sum()) / max(distances.size - len(distances), 1)
         self._scale = mean if mean > 1e-9 else 1.0  # all clips alike: any scale will do
-        return np.exp(-distances / self._scale)
+        return np.asarray(np.exp(-distances / self._scale))
 
     def _kernel(self, histograms: Floats, taught: Floats) -> Floats:
         return chi_square_kernel(histograms, taught, scale=self._scale)

@@ -58,6 +58,7 @@ def k_means(
     rounds
         The most times that the centres move.
     """
+    vectors = np.require(vectors, requirements=("C", "W"))  # one type, so one compilation
     groups = np.zeros(len(vectors), np.int64) if groups is None else groups
     sizes = np.bincount(groups)
     firsts = np.cumsum(sizes) - sizes
@@ -71,7 +72,7 @@ def k_means(
     members, distances = assign()
     for _ in range(rounds):
         sums = np.zeros(centres.shape, np.int64)
-        _add_up(np.require(vectors, requirements="CW"), members, sums)
+        _add_up(vectors, members, sums)
         counts = np.bincount(members, minlength=len(centres))
         centres = np.rint(sums / counts.clip(1)[:, None]).astype(np.uint8)
         # A centre that nobody chose starts again from some vector of its group.

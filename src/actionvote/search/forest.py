@@ -67,17 +67,19 @@ class ForestIndex(Index):
     def _nearest(self, queries: Bytes, k: int) -> Ints:
         keys = no_keys(len(queries), k)
         if found := min(k, len(self.vectors)):
-            rows, distances = self._trees.knnSearch(
+            rows, distances = self.trees.knnSearch(
                 queries.astype(np.float32), found, params={"checks": self.checks}
             )
             keys[:, :found] = np.sort(distances.astype(np.int64) << 32 | rows, axis=1)
         return keys
 
     @cached_property
-    def _trees(self) -> Any:
+    def trees(self) -> Any:
+        """OpenCV's index."""
+
         def grow() -> Any:
             cv2.setRNGSeed(self.seed)
-            settings = {"algorithm": _KD_TREES, "trees": TREES}
+            settings: dict[str, Any] = {"algorithm": _KD_TREES, "trees": TREES}
             return cv2.flann.Index(self.vectors.astype(np.float32), settings, self.distance)
 
         # FLANN draws from OpenCV's generator of the current thread: leave the caller's alone.

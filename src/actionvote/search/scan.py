@@ -16,7 +16,7 @@ A candidate is one 64-bit key, its distance above its row. Keys are totally orde
 nearest do not depend on the order in which they are met.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -38,6 +38,8 @@ SLICE = {"l1": 8, "l2": 4}
 """Values of one vector that lie side by side in a panel."""
 KEYS = 8
 """Keys that are moved at once: a row of keys has a multiple of this many."""
+
+_intrinsic: Callable[[Callable[..., Any]], Any] = intrinsic
 
 
 @kernel
@@ -172,7 +174,7 @@ class _Call:
         return builder.gep(builder.bitcast(array.data, I8.as_pointer()), [offset])
 
 
-@intrinsic
+@_intrinsic
 def _measure(
     _: Any, panels: Any, biases: Any, panel: Any, queries: Any, team: Any, distances: Any
 ) -> Any:
@@ -197,7 +199,7 @@ def _measure(
     return types.void(panels, biases, types.int64, queries, team, distances), generate
 
 
-@intrinsic
+@_intrinsic
 def _within(_: Any, distances: Any, member: Any, limit: Any) -> Any:
     """Return one bit for each of ``distances[member]``, set where it is at most `limit`."""
 
@@ -211,7 +213,7 @@ def _within(_: Any, distances: Any, member: Any, limit: Any) -> Any:
     return types.int64(distances, types.int64, types.int32), generate
 
 
-@intrinsic
+@_intrinsic
 def _insert(_: Any, keys: Any, query: Any, key: Any) -> Any:
     """Put `key` in its place among ``keys[query]``."""
 
