@@ -7,7 +7,8 @@ from typing import Any
 
 from actionvote.datasets.cells import parse_seconds
 from actionvote.datasets.example import Example
-from actionvote.datasets.sheets import MAX_CELLS, read_text
+from actionvote.datasets.limits import MAX_CELLS
+from actionvote.datasets.sheets import read_text
 from actionvote.errors import InputError
 from actionvote.video.source import find_videos
 
@@ -64,7 +65,7 @@ def _entries(path: Path) -> dict[str, dict[str, Any]]:
 
 
 def _videos_by_id(path: Path) -> dict[str, set[Path]]:
-    by_id = defaultdict(set)
+    by_id: dict[str, set[Path]] = defaultdict(set)
     for folder in (path.parent, path.resolve().parent.parent / "videos"):
         if folder.is_dir() and not by_id:
             for video in find_videos(folder):

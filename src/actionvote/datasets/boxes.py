@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from actionvote.datasets.check import box_fault
-from actionvote.datasets.columns import CORNERS, VIDEO_NAMES, Layout, Row, find_table
+from actionvote.datasets.columns import CORNER_NAMES, CORNERS, VIDEO_NAMES, Layout, Row, find_table
 from actionvote.datasets.paths import exists
 from actionvote.errors import DataError, InputError
 from actionvote.runtime.arrays import Records
@@ -19,7 +19,7 @@ _LAYOUT = Layout(
     {
         "video": VIDEO_NAMES,
         "frame": ("frame", "frame number", "frame index"),
-        **{corner: (corner,) for corner in CORNERS},
+        **CORNER_NAMES,
     },
     required=("video", "frame", *CORNERS),
 )
@@ -46,7 +46,7 @@ def read_actor_boxes(path: StrPath) -> dict[Path, Records]:
         written[video].append((frame, box))
     if problems:
         raise DataError(problems)
-    boxes = defaultdict(list)
+    boxes: dict[Path, list[tuple[int, Box]]] = defaultdict(list)
     for video in filter(exists, written):
         boxes[video.resolve()] += written[video]
     if not boxes:

@@ -17,7 +17,7 @@ END_SLACK = 0.05
 
 
 def check_examples(examples: Sequence[Example]) -> None:
-    """Check labels, files, ranges and boxes, opening each video once and decoding none.
+    """Check labels, files, ranges and boxes, probing each video once.
 
     Raises
     ------
@@ -46,7 +46,12 @@ def find_problems(examples: Sequence[Example]) -> list[str]:
         except InputError as error:
             problems.append(f"{example.origin}: {error}" if example.origin else str(error))
         problems += [f"{_where(example, number)}: {cause}" for cause in causes]
-    return problems + list(_clashing_labels(examples))
+    return [*problems, *clashing_labels(examples), *_clashes(examples, "group")]
+
+
+def clashing_labels(examples: Sequence[Example]) -> Iterator[str]:
+    """Yield a problem for each label that is another but for case, spacing or encoding."""
+    return _clashes(examples, "label")
 
 
 def box_fault(box: Box) -> str | None:
@@ -84,6 +89,8 @@ def _show(box: Box) -> str:
 def _own_faults(example: Example) -> Iterator[str]:
     if not example.label.strip():
         yield "the label is empty"
+    elif any(unicodedata.category(c) == "Cc" and not c.isspace() for c in example.label):
+        yield f"the label {example.label!r} holds a control character"
     start, end = example.start or 0.0, example.end
     if not 0 <= start < math.inf:
         yield f"start {start:g} s is not a time from 0 on"
@@ -113,18 +120,29 @@ def _faults_in_video(example: Example, video: Video) -> Iterator[str]:
     if example.box and not box_fault(example.box):
         x1, y1, x2, y2 = example.box
         if x1 >= video.width or y1 >= video.height or x2 <= 0 or y2 <= 0:
-            yield f"the box {_show(example.box)} is outside the {video.width}x{video.height} picture"
+            size = f"{video.width}x{video.height}"
+            yield f"the box {_show(example.box)} is outside the {size} picture"
         elif x2 <= 1 and y2 <= 1:
             yield f"the box {_show(example.box)} must be in pixels, not fractions of the picture"
 
 
-def _clashing_labels(examples: Sequence[Example]) -> Iterator[str]:
+def _clashes(examples: Sequence[Example], field: str) -> Iterator[str]:
+    """Find one name in two spellings, which would split an action, or a subject across folds."""
     spellings: dict[str, dict[str, str]] = {}
     for number, example in enumerate(examples, 1):
-        key = " ".join(unicodedata.normalize("NFKC", example.label).casefold().split())
-        spellings.setdefault(key, {}).setdefault(example.label, _where(example, number))
+        if name := getattr(example, field):
+            places = spellings.setdefault(_plain_spelling(str(name)), {})
+            places.setdefault(str(name), _where(example, number))
     for places in spellings.values():
         (first, first_place), *others = places.items()
-        for label, place in others:
-            how = "case" if label.casefold() == first.casefold() else "case, spacing or encoding"
-            yield f"{place}: the label {label!r} differs only in {how} from {first!r} ({first_place})"
+        for name, place in others:
+            how = "case" if name.casefold() == first.casefold() else "case, spacing or encoding"
+            yield (
+                f"{place}: the {field} {name!r} differs only in {how} "
+                f"from {first!r} ({first_place})"
+            )
+
+
+def _plain_spelling(name: str) -> str:
+    letters = unicodedata.normalize("NFKC", name).casefold()
+    return " ".join("".join(c for c in letters if unicodedata.category(c) != "Cf").split())

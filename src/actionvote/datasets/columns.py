@@ -18,6 +18,12 @@ from actionvote.video.names import has_video_suffix
 T = TypeVar("T")
 
 CORNERS = ("x1", "y1", "x2", "y2")
+CORNER_NAMES = {
+    "x1": ("x1", "xmin", "x min"),
+    "y1": ("y1", "ymin", "y min"),
+    "x2": ("x2", "xmax", "x max"),
+    "y2": ("y2", "ymax", "y max"),
+}
 VIDEO_NAMES = (
     *("video", "videos", "video file", "video path", "video name"),
     *("file", "filename", "file name", "filepath", "file path", "path", "clip"),
@@ -161,9 +167,10 @@ class Row:
         mark = cells.doubtful_mark(cell)
         if mark and mark not in self.table.decimal_marks:
             whole, rest = cell.split(mark)
+            fraction = rest[:3].rstrip("0") if rest[2] == "0" else f"{rest[:3]}0"
             raise self.error(
                 f"{column} {cell!r} could be a decimal or a thousand; "
-                f"write {whole}.{rest[:3]}0 or {whole}{rest[:3]}"
+                f"write {whole}.{fraction or 0} or {whole}{rest[:3]}"
             )
         value = parse(cell)
         if value is None:

@@ -7,7 +7,6 @@ CRCs, the names that the set is known to have, and that each video opens.
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
@@ -15,6 +14,7 @@ from re import Pattern
 
 from actionvote.datasets import kth, names, weizmann
 from actionvote.datasets.public import PublicSet
+from actionvote.datasets.workbook import ZIP_ERRORS
 from actionvote.errors import DataError, InputError, OutputError, UsageError
 from actionvote.runtime.files import StrPath, replacing
 from actionvote.video.source import open_video
@@ -88,7 +88,7 @@ def download(
     site, folder = SITES[name], Path(folder)
     base = (address or site.address).rstrip("/")
     report = progress or (lambda done, total: None)
-    problems = []
+    problems: list[str] = []
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if site.listing and not (folder / site.listing).exists():
@@ -169,7 +169,7 @@ def _fetch_listing(url: str, target: Path) -> None:
 def _is_whole(site: Site, action: str, folder: Path) -> bool:
     matches = (site.pattern.fullmatch(video.stem) for video in folder.glob("*.avi"))
     present = {match["clip"] for match in matches if match}
-    return present.issuperset(clip for clip in site.clips if clip.split("_")[1] == action)
+    return present.issuperset(c for c in site.clips if names.name_part(c, "label") == action)
 
 
 def _fetch_action(site: Site, url: str, folder: Path, meter: _Meter) -> None:
@@ -179,7 +179,7 @@ def _fetch_action(site: Site, url: str, folder: Path, meter: _Meter) -> None:
         _fetch(url, archive, meter)
         try:
             videos = set(_unpack(site, folder.name, archive))
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        except ZIP_ERRORS as error:
             raise InputError(url, f"is not a sound zip archive: {error}") from error
         if not videos:
             raise InputError(url, f"holds none of the set's {folder.name} videos")

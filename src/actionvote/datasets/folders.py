@@ -1,5 +1,6 @@
 """A folder of clips, with one subfolder for each action."""
 
+import textwrap
 import unicodedata
 import warnings
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from actionvote.datasets.example import Example
 from actionvote.datasets.feature_files import entry_names, is_feature_file
-from actionvote.datasets.names import KTH, UCF101, WEIZMANN, clip_name
+from actionvote.datasets.names import clip_name, name_part
 from actionvote.errors import ActionVoteWarning, InputError
 from actionvote.video.names import is_stray
 from actionvote.video.source import find_videos
@@ -21,7 +22,7 @@ def find_clips(folder: Path) -> list[Example]:
     # Features saved beside their video would teach the same clip twice.
     covered = {video.with_suffix("") for video in videos} | set(videos)
     for path in sorted(_files(folder)):
-        if path.with_suffix("") not in covered and is_feature_file(path):
+        if path.with_suffix("") not in covered and path.is_file() and is_feature_file(path):
             clips += feature_clips(path)
     return clips
 
@@ -42,16 +43,13 @@ def feature_clips(path: Path) -> list[Example]:
     return [Example(path, "", entry=name) for name in names]
 
 
-def named_action(clip: Example) -> str:
-    """Give the action in a KTH, Weizmann or UCF101 file name, or an empty string."""
-    name = clip_name(clip)
-    match = KTH.fullmatch(name) or WEIZMANN.fullmatch(name) or UCF101.fullmatch(name)
-    return match["label"] if match else ""
+def _named_action(clip: Example) -> str:
+    return name_part(clip_name(clip), "label")
 
 
 def label_by_name(clips: list[Example], file: Path) -> list[Example]:
     """Label the entries of one feature file with the actions in their names."""
-    labelled = [replace(clip, label=named_action(clip)) for clip in clips]
+    labelled = [replace(clip, label=_named_action(clip)) for clip in clips]
     if not all(clip.label for clip in labelled):
         raise InputError(file, "holds features but no labels; put it in its action's subfolder")
     return labelled
@@ -59,22 +57,23 @@ def label_by_name(clips: list[Example], file: Path) -> list[Example]:
 
 def read_folder(folder: Path) -> list[Example]:
     """Label each clip with its subfolder or, if it lies in none, with the action in its name."""
-    examples, loose = [], []
+    examples, loose, used = [], [], set()
     for clip in find_clips(folder):
         assert isinstance(clip.video, Path)
         parts = clip.video.relative_to(folder).parts
-        if len(parts) > 1 or (parts and clip.video.is_dir() and not named_action(clip)):
+        used.update(parts[:1])
+        if len(parts) > 1 or (parts and clip.video.is_dir() and not _named_action(clip)):
             label = unicodedata.normalize("NFC", parts[0]).strip()
         else:
-            label = named_action(clip)
+            label = _named_action(clip)
         if label:
             examples.append(replace(clip, label=label))
         else:
             loose.append(clip.video.name)
-    if examples and loose:
-        warnings.warn(
-            f"{folder}: left out clips in no action's folder ({len(loose)}, such as {loose[0]})",
-            ActionVoteWarning,
-            stacklevel=2,
-        )
+    subfolders = {path.name for path in folder.iterdir() if path.is_dir() and not is_stray(path)}
+    left_out = {"clips in no action's folder": loose, "folders with no clips": subfolders - used}
+    for what, names in left_out.items():
+        if examples and names:
+            some = textwrap.shorten(", ".join(sorted(names)), 300)
+            warnings.warn(f"{folder}: left out {what}: {some}", ActionVoteWarning, stacklevel=2)
     return examples

@@ -28,9 +28,10 @@ class _Line:
 def is_list(path: Path) -> bool:
     """Tell by its first line whether a text file is a list of clips."""
     written, numbers = _split(next(filter(_has_content, read_lines(path)), ""))
-    return has_video_suffix(Path(written)) or bool(
-        numbers and exists(_root(path, written) / written)
-    )
+    if exists(_root(path, written) / written):
+        return bool(numbers) or has_video_suffix(Path(written))
+    # The video may be missing, but a title or a table's row can end in a file name too.
+    return has_video_suffix(Path(written)) and bool(numbers or not re.search(r"[\s,;|]", written))
 
 
 def read_list(path: Path, problems: list[str]) -> list[Example]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
+from typing import Literal
 
 from actionvote.datasets.example import Example
 
@@ -31,17 +32,24 @@ def clip_name(example: Example) -> str:
     return PureWindowsPath(example.entry or file).name.partition(".")[0]
 
 
+def name_part(name: str, part: Literal["label", "group"]) -> str:
+    """Give the action or subject in a KTH, Weizmann or UCF101 name, or else an empty string."""
+    match = KTH.fullmatch(name) or WEIZMANN.fullmatch(name) or UCF101.fullmatch(name)
+    return match[part] if match else ""
+
+
 def with_groups(examples: Sequence[Example]) -> list[Example]:
     """Fill in the subjects of Weizmann, KTH and UCF101 clips from their file names.
 
     Nothing changes if any example has a group, or unless most are named as in those sets: a
     ``lena_walk`` among a user's own clips is a coincidence.
     """
-    names = map(clip_name, examples)
-    found = [KTH.fullmatch(n) or WEIZMANN.fullmatch(n) or UCF101.fullmatch(n) for n in names]
-    if any(example.group for example in examples) or 2 * found.count(None) >= len(found):
+    groups = [name_part(clip_name(example), "group") for example in examples]
+    if any(example.group is not None for example in examples) or 2 * groups.count("") >= len(
+        groups
+    ):
         return list(examples)
     return [
-        replace(example, group=match["group"]) if match else example
-        for example, match in zip(examples, found, strict=True)
+        replace(example, group=group or None)
+        for example, group in zip(examples, groups, strict=True)
     ]

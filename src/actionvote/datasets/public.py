@@ -7,7 +7,7 @@ from pathlib import Path
 
 from actionvote.datasets.example import Example
 from actionvote.datasets.folders import find_clips
-from actionvote.datasets.names import clip_name
+from actionvote.datasets.names import clip_name, name_part
 from actionvote.errors import DataError, InputError
 
 
@@ -30,7 +30,7 @@ class PublicSet:
         """Say in a sentence what is missing. It is empty for a complete set."""
         if self.complete:
             return ""
-        actions = Counter(name.split("_")[1] for name in self.missing)
+        actions = Counter(name_part(name, "label") for name in self.missing)
         by_action = [f"{count} of {action}" for action, count in sorted(actions.items())]
         which = ", ".join(self.missing if len(self.missing) <= 6 else by_action)
         return f"{self.name} lacks {len(self.missing)} of its {self.expected} videos: {which}."

@@ -6,7 +6,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from actionvote.datasets.cells import format_number, protect
-from actionvote.datasets.columns import CORNERS, VIDEO_NAMES, Layout, Row, Table, find_table
+from actionvote.datasets.columns import (
+    CORNER_NAMES,
+    CORNERS,
+    VIDEO_NAMES,
+    Layout,
+    Row,
+    Table,
+    find_table,
+)
 from actionvote.datasets.example import Example
 from actionvote.datasets.paths import path_cell
 from actionvote.errors import DataError, InputError, UsageError
@@ -16,9 +24,9 @@ LABELS = Layout(
     {
         "video": VIDEO_NAMES,
         "label": ("label", "labels", "action", "class", "behavior", "behaviour", "activity"),
-        "start": ("start", "start time", "starttime", "time start", "begin", "onset", "from"),
-        "end": ("end", "end time", "endtime", "time end", "stop", "stop time", "offset", "to"),
-        **{corner: (corner,) for corner in CORNERS},
+        "start": ("start", "start time", "starttime", "time start", "t start", "begin", "onset"),
+        "end": ("end", "end time", "endtime", "time end", "t end", "stop", "stop time", "offset"),
+        **CORNER_NAMES,
         "group": ("group", "subject", "fold"),
         "entry": ("entry",),
     },
@@ -26,10 +34,9 @@ LABELS = Layout(
 )
 NO_HEADER = "has no header row with the columns video and label"
 
-# Passing over a column such as "start frame" would silently teach the whole video.
 _LOOKS_LIKE = {
-    "start": re.compile(r"\b(start|begin|onset|first frame)"),
-    "end": re.compile(r"\b(end|stop|last frame)"),
+    "start": re.compile(r"\b((start|begin|onset)(frame|sec|ms)?|first frame|^from$)\b(?! date)"),
+    "end": re.compile(r"\b((end|stop)(frame|sec|ms)?|last frame|^to$)\b(?! date)"),
 }
 
 
@@ -55,12 +62,22 @@ def read_table(path: StrPath) -> list[Example]:
 
 def parse_labels(table: Table, problems: list[str]) -> list[Example]:
     """Turn the rows of a `LABELS` table into examples, adding what is wrong to `problems`."""
-    for column, pattern in _LOOKS_LIKE.items():
-        if column not in table.places and (name := next(filter(pattern.search, table.names), "")):
-            raise table.error(f"the column {name!r} is not understood; give {column!r} in seconds")
-    if "start" in table.places and "end" not in table.places and "duration" in table.names:
-        raise table.error("the column 'duration' is not understood; give 'end' in seconds")
+    _check_header(table)
     return list(table.parse(_example, problems))
+
+
+def _check_header(table: Table) -> None:
+    """Refuse ranges and boxes in other terms: passing over them would teach the wrong thing."""
+    names, places = set(table.names), table.places
+    for column, pattern in _LOOKS_LIKE.items():
+        if column not in places and (name := next(filter(pattern.search, table.names), "")):
+            raise table.error(f"the column {name!r} is not understood; give {column!r} in seconds")
+    if "start" in places and "end" not in places and "duration" in names:
+        raise table.error("the column 'duration' is not understood; give 'end' in seconds")
+    if "end" in places and table.names[places["end"]] == "offset" and "onset" not in names:
+        raise table.error("the column 'offset' is an end only beside 'onset'; rename it")
+    if "x1" not in places and names >= {"x", "y"} and names & {"w", "width"}:
+        raise table.error("a box as x,y,width,height is not understood; give x1,y1,x2,y2")
 
 
 def _example(row: Row) -> Example:

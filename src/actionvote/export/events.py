@@ -137,7 +137,7 @@ def _deal(
     taken: set[str] = set()
     waiting = {video: _file_for(path, video, taken) for video in dict.fromkeys(videos)}
     for video, found in groupby(events, lambda event: event.video):
-        yield waiting.pop(video, None) or _file_for(path, video, taken), found
+        yield waiting.pop(video) if video in waiting else _file_for(path, video, taken), found
     for file in waiting.values():
         yield file, ()
 
