@@ -26,8 +26,8 @@ RECALL = 0.96
 NEIGHBOURS = 16
 """The trial finds `RECALL` of this many nearest. The very nearest is found more often."""
 
-_LISTS_PER_ROOT = 3
-_SAMPLE_PER_LIST = 48
+_LISTS_PER_ROOT = 2
+_SAMPLE_PER_LIST = 64
 _ROUNDS = 8
 _TRIAL_QUERIES = 1000
 _IGNORED_SHARE = 0.05
