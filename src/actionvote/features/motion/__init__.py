@@ -1,0 +1,1 @@
+"""The default features: histograms of shape and flow, sampled on whatever moves."""

@@ -1,0 +1,190 @@
+"""Which parts of the picture changed between two frames, camera and lighting aside.
+
+This is the only work that touches every pixel, so it runs at half resolution. Everything
+later looks at the areas found here, and a still scene costs nothing more.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from actionvote.runtime.arrays import Bytes, Floats, Ints
+from actionvote.runtime.kernels import kernel
+
+TILE = 4
+"""The side of a tile of the change map, in pixels."""
+
+MOST_AREAS = 12
+"""Only the largest areas are kept, which bounds the work on rain or foliage."""
+
+_FEWEST_TILES = 3
+_JITTER = 0.08  # half-resolution pixels that an edge may shift without counting as change
+_NOISE_SIGMAS = 4.0
+_BLACK = 6  # darker than this and unchanged: a letterbox bar, which says nothing about noise
+_GRID = 16  # pixels between the points that measure the camera's motion
+
+
+@dataclass(frozen=True)
+class Change:
+    """Two frames made comparable, and where they differ."""
+
+    before: Bytes
+    after: Bytes
+    """The later frame, warped to undo the camera's motion."""
+    camera: Floats
+    """How far the camera's motion carried the middle of the picture, ``(x, y)`` in pixels."""
+    gain: float
+    """What `after` must be multiplied by to be as bright as `before`."""
+    threshold: float
+    """The difference in grey levels that noise does not reach."""
+    tiles: Bytes
+    """1 for each tile that changed."""
+
+    def areas(self) -> Ints:
+        """Return a box ``(x1, y1, x2, y2)`` round each cluster of changed tiles, largest first."""
+        if np.count_nonzero(self.tiles) < _FEWEST_TILES:
+            return np.zeros((0, 4), np.int32)
+        # Growing by a tile joins limbs to their body and leaves the flow a margin to work in.
+        grown = cv2.dilate(self.tiles, np.ones((3, 3), np.uint8))
+        count, labels, stats, _ = cv2.connectedComponentsWithStats(grown)
+        return _cluster_boxes(self.tiles, labels, stats, count) * TILE
+
+
+def find_change(before: Bytes, after: Bytes) -> Change:
+    """Compare two grey frames ``(row, column)`` of the same size."""
+    steady = _compare(before, after, np.zeros(2))
+    if not _is_everywhere(steady.tiles):
+        return steady
+    camera = _camera_motion(before, after)
+    if camera is None:
+        return steady
+    height, width = before.shape
+    # What the camera left behind keeps the earlier frame's pixels, and so shows no change.
+    warped = before.copy()
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    cv2.warpAffine(after, camera, (width, height), warped, flags, cv2.BORDER_TRANSPARENT)
+    middle = np.array([width / 2, height / 2, 1])
+    moved = _compare(before, warped, camera @ middle - middle[:2])
+    # A large actor also changes most of the picture, but undoing its motion spoils the rest.
+    return (
+        moved
+        if cv2.norm(before, warped, cv2.NORM_L1) < 0.95 * cv2.norm(before, after, cv2.NORM_L1)
+        else steady
+    )
+
+
+def _compare(before: Bytes, after: Bytes, camera: Floats) -> Change:
+    tiles, gain, threshold = _changed_tiles(before, after)
+    return Change(before, after, camera, gain, threshold, tiles)
+
+
+def _is_everywhere(tiles: Bytes) -> bool:
+    """Whether the change is spread as only the camera's own motion would spread it."""
+    if np.count_nonzero(tiles) < 0.02 * tiles.size:
+        return False
+    zones = cv2.resize(tiles.astype(np.float32), (4, 4), interpolation=cv2.INTER_AREA)
+    return np.count_nonzero(zones) >= 9
+
+
+def _camera_motion(before: Bytes, after: Bytes) -> Floats | None:
+    """Fit the shift, turn and zoom that most of a grid of points agree on."""
+    height, width = before.shape
+    rows, columns = np.mgrid[_GRID // 2 : height : _GRID, _GRID // 2 : width : _GRID]
+    grid = np.stack([columns.ravel(), rows.ravel()], axis=1).astype(np.float32)
+    if len(grid) < 12:
+        return None
+    stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.03)
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(
+        before, after, grid, np.empty_like(grid), winSize=(8, 8), maxLevel=2, criteria=stop
+    )
+    found = found.ravel() > 0
+    if found.sum() < 8:
+        return None
+    matrix, _ = cv2.estimateAffinePartial2D(
+        grid[found], moved[found], ransacReprojThreshold=0.5, maxIters=60
+    )
+    return None if matrix is None else np.asarray(matrix, dtype=np.float64)
+
+
+@kernel
+def _changed_tiles(before: Bytes, after: Bytes) -> tuple[Bytes, float, float]:
+    rows, columns = before.shape[0] // 2, before.shape[1] // 2
+    old = np.empty((rows, columns), np.float32)
+    new = np.empty((rows, columns), np.float32)
+    for source, half in ((before, old), (after, new)):
+        for y in range(rows):
+            top, bottom, line = source[2 * y], source[2 * y + 1], half[y]
+            for x in range(columns):
+                total = np.int32(top[2 * x]) + top[2 * x + 1] + bottom[2 * x] + bottom[2 * x + 1]
+                line[x] = np.float32(total) * np.float32(0.25)
+
+    # Medians, taken from histograms, see past the actor to the lighting and the noise.
+    ratios = np.zeros(1024, np.int32)
+    brightness, count = 0.0, 0
+    for y in range(0, rows, 2):
+        for x in range(0, columns, 2):
+            if old[y, x] > _BLACK or old[y, x] != new[y, x]:
+                ratios[min(int(256 * (old[y, x] + 1) / (new[y, x] + 1) + 0.5), 1023)] += 1
+                brightness += old[y, x]
+                count += 1
+    gain = np.float32(_quantile(ratios, count // 2) / 256 if count else 1.0)
+    gaps = np.zeros(256, np.int32)
+    for y in range(0, rows, 2):
+        for x in range(0, columns, 2):
+            if old[y, x] > _BLACK or old[y, x] != new[y, x]:
+                gaps[min(int(8 * abs(old[y, x] - gain * new[y, x]) + 0.5), 255)] += 1
+    # The lower quartile of |noise| is 0.32 sigma, and holds up when most of the picture moves.
+    sigma = _quantile(gaps, count // 4) / 8 / 0.32
+    floor = min(max(brightness / max(count, 1) / 30, 1.5), 4.0)
+    threshold = np.float32(max(floor, _NOISE_SIGMAS * sigma))
+
+    tiles = np.zeros(((rows + 1) // 2, (columns + 1) // 2), np.uint8)
+    changed = np.zeros(columns + 1, np.uint8)
+    for y in range(1, rows - 1):
+        above, line, below, later = old[y - 1], old[y], old[y + 1], new[y]
+        for x in range(columns - 2):
+            edge = abs(line[x + 2] - line[x]) + abs(below[x + 1] - above[x + 1])
+            gap = abs(line[x + 1] - gain * later[x + 1])
+            changed[x + 1] = gap > threshold + np.float32(_JITTER / 2) * edge
+        marks = tiles[y // 2]
+        for x in range(len(marks)):
+            marks[x] |= changed[2 * x] | changed[2 * x + 1]
+    return tiles, gain, threshold
+
+
+@kernel
+def _quantile(histogram: Ints, rank: int) -> int:
+    for value in range(len(histogram)):
+        rank -= histogram[value]
+        if rank < 0:
+            return value
+    return 0
+
+
+@kernel
+def _cluster_boxes(tiles: Bytes, labels: Ints, stats: Ints, count: int) -> Ints:
+    sizes = np.zeros(count, np.int32)
+    for y in range(tiles.shape[0]):
+        for x in range(tiles.shape[1]):
+            sizes[labels[y, x]] += tiles[y, x]
+    boxes = np.zeros((MOST_AREAS, 4), np.int32)
+    kept = 0
+    while kept < MOST_AREAS:
+        largest = 0
+        for label in range(count):
+            if sizes[label] > sizes[largest]:
+                largest = label
+        if sizes[largest] < _FEWEST_TILES:
+            break
+        sizes[largest] = 0
+        x1, y1 = stats[largest, 0], stats[largest, 1]
+        x2, y2 = x1 + stats[largest, 2], y1 + stats[largest, 3]
+        # A cluster whose middle lies in a larger one's box is described along with it.
+        inside = False
+        for box in boxes[:kept]:
+            inside |= 2 * box[0] <= x1 + x2 <= 2 * box[2] and 2 * box[1] <= y1 + y2 <= 2 * box[3]
+        if not inside:
+            boxes[kept, 0], boxes[kept, 1], boxes[kept, 2], boxes[kept, 3] = x1, y1, x2, y2
+            kept += 1
+    return boxes[:kept]
