@@ -10,6 +10,7 @@ from .errors import DataError as DataError
 from .errors import InputError as InputError
 from .errors import OutputError as OutputError
 from .errors import UsageError as UsageError
+from .evaluate.cross_validation import cross_validate as cross_validate
 from .locate.results import Event as Event
 from .locate.results import Evidence as Evidence
 from .locate.results import FrameBox as FrameBox

@@ -10,18 +10,22 @@ from typing import Annotated
 
 import typer
 
-from actionvote.cli import extract, model, predict, train
+from actionvote.cli import demo, download, evaluate, extract, model, predict, reproduce, train
 from actionvote.cli.console import say
 from actionvote.cli.messages import debugging, explain, plain_messages
 from actionvote.cli.options import spread_groups
 
 COMMANDS = (
+    demo.demo,
     train.train,
     predict.predict,
+    evaluate.evaluate,
     extract.extract,
     model.add,
     model.remove,
     model.info,
+    download.download,
+    reproduce.reproduce,
 )
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)

@@ -1,0 +1,137 @@
+"""Test every clip on a model that never saw it.
+
+Features are extracted once, which learns nothing from labels or from other clips. All that is
+learned, projections and thresholds included, is learned again in each fold from its taught clips.
+"""
+
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+
+from actionvote.datasets.example import Example
+from actionvote.errors import ActionVoteWarning, DataError
+from actionvote.evaluate.folds import Folds, make_folds
+from actionvote.evaluate.results import Evaluation, Outcome, Step
+from actionvote.recognizer.clips import BACKGROUND, Clip, Teaching, as_examples, warn_of_stillness
+from actionvote.recognizer.recognizer import ActionRecognizer
+from actionvote.runtime.arrays import Ints
+from actionvote.runtime.executors import open_executor
+from actionvote.runtime.progress import OnError, Progress
+
+
+@dataclass(frozen=True)
+class _Round:
+    """One model to teach and test. `limit` is its most clips of an action, if it has one."""
+
+    fold: int
+    taught: Ints
+    tested: Ints
+    limit: int | None = None
+
+
+def cross_validate(
+    data: Teaching,
+    recognizer: ActionRecognizer | None = None,
+    *,
+    folds: int | None = None,
+    details: bool = False,
+    progress: Progress | None = None,
+    on_error: OnError | None = None,
+) -> Evaluation:
+    """Measure how well a method recognises clips that it was not taught.
+
+    Parameters
+    ----------
+    data
+        A folder with one subfolder for each action, a table of labels, or examples.
+    recognizer
+        The method, and where its work is done. It is left as it is.
+    folds
+        See `make_folds`.
+    details
+        Also measure the learning curve and place the mistakes, as `write_report` shows them.
+    on_error
+        Called for each video that cannot be read, which is then left out. Without it, such
+        videos raise `DataError`.
+    """
+    recognizer = recognizer or ActionRecognizer()
+    examples = as_examples(data, None, None)
+    if len({example.label for example in examples} - {BACKGROUND}) < 2:
+        raise DataError(["evaluation needs clips of at least two actions"])
+    step = part_of(progress, 0, 0.7)
+    clips = recognizer.extract_clips(examples, progress=step, on_error=on_error)
+    warn_of_stillness(clips)
+    examples = [clip.example for clip in clips]
+    plan = make_folds(examples, folds=folds, seed=recognizer.seed)
+    for warning in plan.warnings:
+        warnings.warn(warning, ActionVoteWarning, stacklevel=2)
+    # Feature files bring their own kind of descriptor.
+    method = recognizer.get_params() | {"features": recognizer.features or clips[0].kind}
+    settings = ActionRecognizer(**method).settings
+    rounds = [_Round(fold, taught, tested) for fold, (taught, tested) in enumerate(plan)]
+    if details:
+        rounds = _smaller_rounds(examples, plan, settings.seed) + rounds
+
+    def play(round_: _Round) -> list[Outcome]:
+        place_mistakes = details and round_.limit is None and settings.has_votes
+        return _play(round_, clips, ActionRecognizer(**method), place_mistakes=place_mistakes)
+
+    played = []
+    with open_executor(jobs=recognizer.jobs) as executor:
+        for round_, outcomes in zip(rounds, executor.map(play, rounds), strict=True):
+            played.append((round_, outcomes))
+            part_of(progress, 0.7, 1)(len(played), len(rounds))
+
+    curve = []
+    for _, same_limit in groupby(played, key=lambda pair: pair[0].limit):
+        by_clip, sizes = {}, []
+        for round_, outcomes in same_limit:
+            by_clip.update(zip(round_.tested, outcomes, strict=True))
+            sizes += Counter(examples[number].label for number in round_.taught).values()
+        in_order = tuple(by_clip[number] for number in sorted(by_clip))
+        evaluation = Evaluation(in_order, settings, plan.description, warnings=plan.warnings)
+        curve.append(Step(float(np.mean(sizes)), evaluation.mean_class_accuracy))
+    return replace(evaluation, learning_curve=tuple(curve) if details else ())
+
+
+def part_of(progress: Progress | None, start: float, end: float) -> Progress:
+    """Report a step as the stretch from `start` to `end` of a whole that runs from 0 to 1."""
+    if progress is None:
+        return lambda done, total: None
+    return lambda done, total: progress(start + (end - start) * done / (total or 1), 1)
+
+
+def _play(
+    round_: _Round, clips: Sequence[Clip], model: ActionRecognizer, *, place_mistakes: bool
+) -> list[Outcome]:
+    model.fit_clips([clips[number] for number in round_.taught])
+    outcomes = []
+    for clip in (clips[number] for number in round_.tested):
+        outcome = Outcome(clip.example, model.recognize_clip(clip), round_.fold)
+        if place_mistakes and not outcome.right:
+            outcome = replace(outcome, prediction=model.recognize_clip(clip, boxes=True))
+        outcomes.append(outcome)
+    return outcomes
+
+
+def _smaller_rounds(examples: Sequence[Example], plan: Folds, seed: int) -> list[_Round]:
+    """Repeat the folds with 1, 2, 4... taught clips of each action, each set within the next."""
+    labels = np.array([example.label for example in examples])
+    random = np.random.default_rng(seed)
+    queues = [
+        [random.permutation(taught[labels[taught] == label]) for label in np.unique(labels[taught])]
+        for taught, _ in plan
+    ]
+    sizes = np.array([len(queue) for fold in queues for queue in fold])
+    rounds, limit = [], 1
+    # A step that is nearly the whole would show noise, where the last step should show the trend.
+    while np.minimum(sizes, limit).sum() <= 0.7 * sizes.sum():
+        for fold, (_, tested) in enumerate(plan):
+            taught = np.sort(np.concatenate([queue[:limit] for queue in queues[fold]]))
+            rounds.append(_Round(fold, taught, tested, limit))
+        limit *= 2
+    return rounds

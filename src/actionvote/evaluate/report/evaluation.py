@@ -1,0 +1,121 @@
+"""The report of ``actionvote evaluate``."""
+
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+
+from actionvote.evaluate.report.page import Card, Page, Section
+from actionvote.evaluate.report.pictures import Line, clip_stills, line_chart
+from actionvote.evaluate.results import Evaluation, Outcome, Step
+from actionvote.evaluate.tables import (
+    action_table,
+    confusion_table,
+    describe_method,
+    headlines,
+    percent,
+)
+from actionvote.runtime.files import StrPath
+
+MOST_MISTAKES = 24
+
+_WORTHWHILE_GAIN = 0.02
+_NEARLY_PERFECT = 0.98
+
+
+def write_report(evaluation: Evaluation, path: StrPath, *, title: str = "Evaluation") -> None:
+    """Write one self-contained HTML page.
+
+    Evaluate with ``details=True`` to have the learning curve, and boxes on the mistakes.
+    """
+    confusion = confusion_table(evaluation.tally, title="Confusion")
+    actions = action_table(evaluation)
+    narrow = len(confusion.header) <= 11
+    Page(
+        title,
+        f"{len(evaluation.outcomes):,} clips; {evaluation.protocol}.",
+        headlines(evaluation),
+        [warning[:1].upper() + warning[1:] for warning in evaluation.warnings],
+        [
+            Section(confusion.title, table=confusion, narrow=narrow),
+            Section(actions.title, table=actions, narrow=narrow),
+            _learning(evaluation.learning_curve),
+            _reliability(evaluation),
+            _mistakes(evaluation.mistakes),
+        ],
+        f"actionvote {metadata.version('actionvote')}: {describe_method(evaluation.settings)}.",
+    ).write(path)
+
+
+def _learning(curve: Sequence[Step]) -> Section:
+    title = "Should I label more?"
+    if not curve:
+        return Section(title, "The learning curve was not measured.", narrow=True)
+    if len(curve) == 1:
+        text = "Yes. With so few clips of each action taught, there is no curve to draw yet."
+        return Section(title, text, narrow=True)
+    clips = [step.clips_per_action for step in curve]
+    accuracies = [step.mean_class_accuracy for step in curve]
+    if accuracies[-1] >= _NEARLY_PERFECT:
+        advice = "Not for clips like these: there is little left to gain."
+    elif accuracies[-1] - accuracies[-2] >= _WORTHWHILE_GAIN:
+        advice = "Probably: accuracy is still rising."
+    else:
+        advice = "More of the same may not help, so look at the mistakes first."
+    text = (
+        f"{advice} From {clips[-2]:.0f} to {clips[-1]:.0f} taught clips of each action, it went "
+        f"from {percent(accuracies[-2])} to {percent(accuracies[-1])}."
+    )
+    chart = line_chart(
+        [Line("", clips, accuracies, [percent(share, digits=0) for share in accuracies])],
+        x_label="Clips taught for each action",
+        y_label="Mean class accuracy",
+        x_ticks=clips,
+    )
+    return Section(title, text, chart, narrow=True)
+
+
+def _reliability(evaluation: Evaluation) -> Section:
+    title, bands = "Can I trust the confidence?", evaluation.reliability
+    if not bands:
+        return Section(title, "No clip had any points, so none got an answer.", narrow=True)
+    measured = Line(
+        "measured",
+        [band.confidence for band in bands],
+        [band.accuracy for band in bands],
+        [f"{band.clips:,}" for band in bands],
+    )
+    chart = line_chart(
+        [measured, Line("ideal", (0, 1), (0, 1), guide=True)],
+        x_label="Confidence",
+        y_label="Answers that were right",
+    )
+    text = (
+        "Above the dashed line the confidence is too modest, and below it too bold. "
+        "Numbers count the clips behind each point."
+    )
+    return Section(title, text, chart, narrow=True)
+
+
+def _mistakes(mistakes: Sequence[Outcome]) -> Section:
+    if not mistakes:
+        return Section("Mistakes", "None: the top score named every clip rightly.")
+    shown = mistakes[:MOST_MISTAKES]
+    text = "The most confident come first: they often point to a wrong label in the data."
+    if len(shown) < len(mistakes):
+        text += f" These are {len(shown)} of {len(mistakes):,}; --json lists every clip."
+    return Section("Mistakes", text, cards=[_card(outcome) for outcome in shown])
+
+
+def _card(outcome: Outcome) -> Card:
+    prediction, truth = outcome.prediction, outcome.example.label
+    lines = [outcome.describe_clip()]
+    if prediction.top is None:
+        title = f"{truth}, but no points were found"
+    else:
+        refusal = ", refused" if outcome.refused else ""
+        title = f"{truth}, taken for {prediction.top} ({prediction.confidence:.0%}{refusal})"
+    lines += [
+        f"Most votes came from {Path(source.video).name} at {source.start:.1f} s"
+        for source in prediction.evidence[:1]
+    ]
+    return Card(title, lines, clip_stills(outcome, count=3))

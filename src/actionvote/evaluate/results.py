@@ -1,0 +1,210 @@
+"""What an evaluation found."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from actionvote.datasets.example import Example
+from actionvote.evaluate.tally import Tally
+from actionvote.locate.results import Prediction
+from actionvote.recognizer.clips import BACKGROUND, describe_range
+from actionvote.recognizer.settings import Settings
+from actionvote.runtime.arrays import Ints
+
+CONFIDENCE_BANDS = 5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One clip, and what a model that had never seen it answered."""
+
+    example: Example
+    prediction: Prediction
+    fold: int
+
+    @property
+    def right(self) -> bool:
+        """Whether the top score names the true action, refused or not."""
+        return self.prediction.top == self.example.label
+
+    @property
+    def refused(self) -> bool:
+        """Whether it got no label: nothing moved, or nothing taught fitted."""
+        return self.prediction.label is None
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return plain values, ready for JSON."""
+        example, prediction = self.example, self.prediction
+        return {
+            "video": prediction.video,
+            "start": example.start,
+            "end": example.end,
+            "group": example.group,
+            "fold": self.fold,
+            "truth": example.label,
+            "top": prediction.top,
+            "label": prediction.label,
+            "confidence": prediction.confidence,
+            "scores": prediction.scores,
+        }
+
+    def describe_clip(self) -> str:
+        """Name the clip by its file, the file's folder and its range."""
+        name = "/".join(Path(self.prediction.video).parts[-2:])
+        return describe_range(name, self.example.start, self.example.end)
+
+
+@dataclass(frozen=True)
+class ActionFigures:
+    """How one action fared. Recall, precision and F1 go by the top score."""
+
+    clips: int
+    recall: float
+    precision: float
+    f1: float
+    refused: int
+    no_points: int
+
+
+@dataclass(frozen=True)
+class Step:
+    """A point of the learning curve."""
+
+    clips_per_action: float
+    """How many were taught, on average."""
+    mean_class_accuracy: float
+
+
+@dataclass(frozen=True)
+class Band:
+    """The answers whose confidence falls into one range."""
+
+    clips: int
+    confidence: float
+    accuracy: float
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """The answers for all clips, and the figures read from them.
+
+    Clips of the ``background`` class stand apart: they are right when refused, and count in no
+    figure but `background`.
+    """
+
+    outcomes: tuple[Outcome, ...]
+    """In the order of the examples."""
+    settings: Settings
+    protocol: str
+    """The folds, in words."""
+    learning_curve: tuple[Step, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        accuracy = f"mean class accuracy {self.mean_class_accuracy:.1%}"
+        return f"<Evaluation of {len(self.outcomes)} clips, {self.protocol}: {accuracy}>"
+
+    @cached_property
+    def scored(self) -> list[Outcome]:
+        """The outcomes of the clips that show an action."""
+        return [outcome for outcome in self.outcomes if outcome.example.label != BACKGROUND]
+
+    @cached_property
+    def tally(self) -> Tally:
+        """The count by top score."""
+        truths = [outcome.example.label for outcome in self.scored]
+        return Tally.count(truths, [outcome.prediction.top for outcome in self.scored])
+
+    @cached_property
+    def tally_with_refusals(self) -> Tally:
+        """The count by label, so that a refusal is wrong."""
+        truths = [outcome.example.label for outcome in self.scored]
+        return Tally.count(truths, [outcome.prediction.label for outcome in self.scored])
+
+    @property
+    def mean_class_accuracy(self) -> float:
+        """From 0 to 1, by top score. A clip without points is wrong."""
+        return self.tally.mean_class_accuracy
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.tally.labels
+
+    @property
+    def confusion(self) -> Ints:
+        """Counts of clips: rows are the true `labels` and columns the top scores."""
+        return self.tally.confusion
+
+    @property
+    def refused(self) -> int:
+        return sum(outcome.refused for outcome in self.scored)
+
+    @property
+    def background(self) -> tuple[int, int]:
+        """How many ``background`` clips were refused, and how many there are."""
+        refusals = [o.refused for o in self.outcomes if o.example.label == BACKGROUND]
+        return sum(refusals), len(refusals)
+
+    @property
+    def mistakes(self) -> list[Outcome]:
+        """The wrong answers, the most confident first."""
+        wrong = [outcome for outcome in self.scored if not outcome.right]
+        return sorted(wrong, key=lambda outcome: -outcome.prediction.confidence)
+
+    @property
+    def actions(self) -> dict[str, ActionFigures]:
+        tally = self.tally
+        refused = Counter(outcome.example.label for outcome in self.scored if outcome.refused)
+        columns = tally.clips, tally.recalls, tally.precisions, tally.unanswered
+        return {
+            label: ActionFigures(
+                clips=clips,
+                recall=recall,
+                precision=precision,
+                f1=2 * recall * precision / (recall + precision or 1),
+                refused=refused[label],
+                no_points=no_points,
+            )
+            for label, clips, recall, precision, no_points in zip(
+                tally.labels, *(column.tolist() for column in columns), strict=True
+            )
+        }
+
+    @property
+    def reliability(self) -> list[Band]:
+        """Accuracy by confidence, for each fifth of its range into which an answer falls."""
+        answered = [outcome for outcome in self.scored if outcome.prediction.top is not None]
+        confidence = np.array([outcome.prediction.confidence for outcome in answered])
+        right = np.array([outcome.right for outcome in answered])
+        band = np.minimum(np.floor(confidence * CONFIDENCE_BANDS), CONFIDENCE_BANDS - 1)
+        return [
+            Band(int(own.sum()), float(confidence[own].mean()), float(right[own].mean()))
+            for own in band == np.unique(band)[:, None]
+        ]
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return what ``actionvote evaluate --json`` prints."""
+        return {
+            "mean_class_accuracy": self.mean_class_accuracy,
+            "accuracy": self.tally.accuracy,
+            "labels": list(self.labels),
+            "confusion": self.confusion.tolist(),
+            "no_points": int(self.tally.unanswered.sum()),
+            "refused": self.refused,
+            "with_refusals": {
+                "mean_class_accuracy": self.tally_with_refusals.mean_class_accuracy,
+                "accuracy": self.tally_with_refusals.accuracy,
+            },
+            "background": dict(zip(("refused", "clips"), self.background, strict=True)),
+            "actions": {label: asdict(figures) for label, figures in self.actions.items()},
+            "reliability": [asdict(band) for band in self.reliability],
+            "learning_curve": [asdict(step) for step in self.learning_curve],
+            "protocol": self.protocol,
+            "settings": asdict(self.settings),
+            "warnings": list(self.warnings),
+            "clips": [outcome.as_dict() for outcome in self.outcomes],
+        }

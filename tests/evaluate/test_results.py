@@ -1,0 +1,68 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import precision_recall_fscore_support
+
+from actionvote.evaluate.tables import confusion_table, headlines
+from tests.evaluate.outcomes import evaluation, outcome
+
+MIXED = evaluation(
+    outcome("run", "run", 1.0),
+    outcome("walk", "walk", 0.9),
+    outcome("walk", "walk", 0.3, refused=True),
+    outcome("walk", "run", 0.8),
+    outcome("walk", None, 0),
+    outcome("background", "run", refused=True),
+    outcome("background", "run"),
+)
+
+
+def test_accuracy_goes_by_the_top_score_and_a_clip_without_points_is_wrong():
+    found = json.loads(json.dumps(MIXED.as_dict(), allow_nan=False))
+    assert found["labels"] == ["run", "walk"]
+    assert found["confusion"] == [[1, 0], [1, 2]]
+    assert (found["mean_class_accuracy"], found["accuracy"]) == ((1 + 2 / 4) / 2, 3 / 5)
+    assert (found["no_points"], found["refused"]) == (1, 2)
+    assert found["with_refusals"] == {"mean_class_accuracy": (1 + 1 / 4) / 2, "accuracy": 2 / 5}
+    assert found["background"] == {"refused": 1, "clips": 2}
+    assert found["actions"]["walk"] == pytest.approx(
+        {"clips": 4, "recall": 0.5, "precision": 1, "f1": 2 / 3, "refused": 2, "no_points": 1}
+    )
+    assert [clip["top"] for clip in found["clips"]][2:5] == ["walk", "run", None]
+
+
+def test_reliability_pools_answers_by_confidence():
+    bands = [figure for band in MIXED.reliability for figure in vars(band).values()]
+    assert bands == pytest.approx([1, 0.3, 1, 3, 0.9, 2 / 3])
+
+
+def test_the_most_confident_mistake_comes_first():
+    assert [mistake.prediction.top for mistake in MIXED.mistakes] == ["run", None]
+
+
+def test_clips_without_points_have_their_own_column_only_where_there_are_any():
+    table = confusion_table(MIXED.tally, title="")
+    assert table.header == ["", "run", "walk", "no points"]
+    assert table.rows == [["run", "1", "0", "0"], ["walk", "1", "2", "1"]]
+    assert table.shares[1] == [0.25, 0.5, 0.25]
+    assert confusion_table(evaluation(outcome("a", "a")).tally, title="").header == ["", "a"]
+
+
+def test_headlines():
+    figures = [figure for figure, _ in headlines(MIXED)]
+    assert figures == ["75.0%", "3 of 5", "2", "62.5%", "1 of 2"]
+
+
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from([*"abcd", None])), min_size=1))
+def test_figures_agree_with_scikit_learn(pairs):
+    found = evaluation(*(outcome(truth, top) for truth, top in pairs))
+    truths, tops = [truth for truth, _ in pairs], [top or "" for _, top in pairs]
+    precision, recall, f1, clips = precision_recall_fscore_support(
+        truths, tops, labels=found.labels, zero_division=0
+    )
+    for place, own in enumerate(found.actions.values()):
+        expected = precision[place], recall[place], f1[place], clips[place]
+        assert (own.precision, own.recall, own.f1, own.clips) == pytest.approx(expected)
+    assert found.mean_class_accuracy == pytest.approx(recall[clips > 0].mean())
