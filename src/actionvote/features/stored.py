@@ -1,17 +1,19 @@
 """Feature files in the place of videos."""
 
 from collections.abc import Callable, Iterator
-from typing import Generic, cast, get_args
+from typing import TYPE_CHECKING, Generic, cast, get_args
 
 import numpy as np
 
 from actionvote.errors import InputError
-from actionvote.features.files import FeatureRecord, read_features
 from actionvote.features.points import Features
 from actionvote.features.request import Request, Stream
 from actionvote.features.settings import FeatureKind, FeatureSettings
 from actionvote.features.stream import AnyStretch, Stretch
 from actionvote.video.frames import RATE, SOURCE_FRAME, Geometry
+
+if TYPE_CHECKING:
+    from actionvote.features.files import FeatureRecord
 
 
 class StoredFeatures(Generic[AnyStretch]):
@@ -42,7 +44,9 @@ class StoredFeatures(Generic[AnyStretch]):
                 request, name, kind, record.extractor, self._stretch(request, record, kind)
             )
 
-    def _read(self, request: Request) -> list[FeatureRecord]:
+    def _read(self, request: Request) -> list["FeatureRecord"]:
+        from actionvote.features.files import read_features
+
         if request.region is not None:
             raise InputError(request.name, "holds features, which cannot be cropped to a region")
         if request.name != self._path:
@@ -56,7 +60,7 @@ class StoredFeatures(Generic[AnyStretch]):
         return records
 
     def _stretch(
-        self, request: Request, record: FeatureRecord, kind: FeatureKind
+        self, request: Request, record: "FeatureRecord", kind: FeatureKind
     ) -> Iterator[AnyStretch]:
         found = record.features
         features = Features(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from actionvote.datasets.boxes import read_actor_boxes
-from actionvote.datasets.check import _clashing_labels as clashing_labels
+from actionvote.datasets.check import clashing_labels
 from actionvote.datasets.example import Example
 from actionvote.errors import ActionVoteWarning, DataError, InputError
 from actionvote.recognizer.clips import Clip, request_for

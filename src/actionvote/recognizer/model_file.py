@@ -6,6 +6,7 @@ time: a release that learns differently fits the classifier again as it opens th
 """
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
@@ -79,9 +80,12 @@ def read_model(path: StrPath) -> Model:
 @contextmanager
 def locked(path: StrPath) -> Iterator[None]:
     """Keep other writers away from a model file. The lock ends with its process at the latest."""
+    target = Path(path).resolve()
+    if not os.path.isfile(target):  # noqa: PTH113 (it never raises)
+        yield  # Nobody can be changing it, and a lock file would stay behind.
+        return
     from filelock import FileLock, Timeout
 
-    target = Path(path).resolve()
     lock = FileLock(target.with_name(f".{target.name}.lock"), is_singleton=True)
     with ExitStack() as held:
         try:

@@ -310,7 +310,6 @@ def editing(
     path: StrPath, *, jobs: int | None = None, cache: bool = True, scheduler: str | None = None
 ) -> Iterator[ActionRecognizer]:
     """Load a model, and save it if the block changes it. Other writers wait, so nothing is lost."""
-    read_model(path)  # A wrong path is refused before a lock file is made beside it.
     with locked(path):
         recognizer = load(path, jobs=jobs, cache=cache, scheduler=scheduler)
         before = recognizer.model

@@ -57,7 +57,9 @@ def write_archive(
         scratch.open("wb") as file,
         zipfile.ZipFile(file, "w") as archive,
     ):
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest, allow_nan=False))
+        # ZIP's own list of names has no checksum.
+        text = json.dumps({**manifest, "arrays": list(arrays)}, allow_nan=False)
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
         for name, array in arrays.items():
             entry = zipfile.ZipInfo(f"{name}.npy")
             headers = _LOCAL_HEADER.size + len(entry.filename) + _PADDING.size + _ZIP64_EXTRA
@@ -91,7 +93,8 @@ class Archive:
     @property
     def names(self) -> list[str]:
         """The arrays that there are."""
-        return [name.removesuffix(".npy") for name in self._entries if name != _MANIFEST]
+        with self.refusing_damage():
+            return [str(name) for name in self.manifest["arrays"]]
 
     def array(self, name: str, *, verify: bool = True) -> Array:
         """Map an array, read-only. Without `verify` its checksum is left for a later call."""

@@ -1,0 +1,155 @@
+import copy
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from actionvote import InputError, editing, load
+from actionvote.recognizer import model_file
+from actionvote.runtime.archive import Archive, write_archive
+
+JSON = st.sampled_from([None, True, -1, 0, 2, 10**30, 0.5, "", "x", [], [[]], ["x"], {}, {"x": 1}])
+
+
+def contents(path):
+    archive = Archive(path, kind="model")
+    return archive.manifest, {name: archive.array(name) for name in archive.names}
+
+
+def rewritten(model, path, **changes):
+    manifest, arrays = contents(model)
+    write_archive(path, manifest | changes, arrays)
+    return path
+
+
+def test_the_manifest_says_what_was_taught_and_how(paper_model):
+    manifest, arrays = contents(paper_model)
+    assert (manifest["format_version"], manifest["rate"]) == (1, 25)
+    assert manifest["settings"]["features"]["size"] == 144
+    assert manifest["labels"] == ["jump", "walk", "wave"]
+    assert arrays["descriptors"].shape == (sum(clip["points"] for clip in manifest["clips"]), 162)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"format_version": 2, "settings": "new"}, "format version 2, newer than .* upgrade"),
+        ({"format": "something else"}, "is not an actionvote model"),
+        ({"clips": []}, "damaged or incomplete model"),
+    ],
+)
+def test_a_file_that_is_not_understood_is_refused(paper_model, tmp_path, changes, message):
+    with pytest.raises(InputError, match=message):
+        load(rewritten(paper_model, tmp_path / "model", **changes))
+
+
+def test_a_release_that_learns_differently_fits_the_model_again(paper_model, unseen, tmp_path):
+    manifest, arrays = contents(paper_model)
+    taught = {name: arrays[name] for name in ("points", "descriptors")}
+    write_archive(tmp_path / "model", manifest | {"learned_version": 0}, taught)
+    scores = load(tmp_path / "model").decision_function(unseen)
+    np.testing.assert_array_equal(scores, load(paper_model).decision_function(unseen))
+
+
+def test_a_model_of_another_extractor_version_opens_but_refuses_videos(
+    paper_model, unseen, tmp_path
+):
+    recognizer = load(
+        rewritten(paper_model, tmp_path / "model", extractor="actionvote harris3d v0")
+    )
+    assert len(recognizer.remove("jump")) == 3
+    for call in (recognizer.predict, lambda videos: recognizer.add(videos, ["wave"])):
+        with pytest.raises(InputError, match=r"harris3d v0.*train it again from the videos"):
+            call(unseen[:1])
+
+
+def test_large_descriptors_are_read_only_to_teach_again(paper_model, unseen, tmp_path, monkeypatch):
+    content = bytearray(paper_model.read_bytes())
+    content[content.index(b"descriptors.npy") + 1000] ^= 1
+    (tmp_path / "model").write_bytes(content)
+    with pytest.raises(InputError, match=r"descriptors\.npy fails its checksum"):
+        load(tmp_path / "model")
+    monkeypatch.setattr(model_file, "_CHECKED_AT_ONCE", 0)
+    recognizer = load(tmp_path / "model")
+    assert recognizer.recognize(unseen[1]).label == "walk"
+    with pytest.raises(InputError, match="fails its checksum"):
+        recognizer.remove("jump")
+
+
+@given(st.data())
+def test_any_manifest_or_array_gives_a_result_or_our_error(paper_model, unseen, data):
+    manifest, arrays = copy.deepcopy(contents(paper_model))
+    if data.draw(st.booleans()):
+        settings = manifest["settings"]
+        parts = [manifest, settings, settings["features"], manifest["clips"][0]]
+        part = parts[data.draw(st.integers(0, 3))]
+        part[data.draw(st.sampled_from(sorted(part)))] = data.draw(JSON)
+    else:
+        name = data.draw(st.sampled_from(sorted(arrays)))
+        array = arrays.pop(name)
+        changed = [array.ravel()[:-1], array[None], np.zeros(array.shape), np.full_like(array, 99)]
+        if (choice := data.draw(st.integers(0, 4))) < 4:
+            arrays[name] = changed[choice]
+    write_archive(paper_model.with_name("changed"), manifest, arrays, durable=False)
+    with suppress(InputError):
+        recognizer = load(paper_model.with_name("changed"), jobs=1)
+        assert len(recognizer.info().clips) == 9
+        assert recognizer.recognize(unseen[1], boxes=True).scores.keys() == {"jump", "walk", "wave"}
+
+
+def run_python(code, *arguments):
+    return subprocess.Popen(
+        [sys.executable, "-c", code, *map(str, arguments)], stderr=subprocess.PIPE, text=True
+    )
+
+
+REMOVE_UNDER_A_SIZE_LIMIT = """
+import resource, signal, sys
+import actionvote
+from actionvote.cli.app import run
+
+actionvote.load(sys.argv[1]).remove("jump")  # compiles whatever it needs
+signal.signal(signal.SIGXFSZ, getattr(signal, sys.argv[2]))
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+sys.exit(run(["remove", sys.argv[1], "jump"]))
+"""
+
+
+@pytest.mark.parametrize("mishap", ["killed", "out of room"])
+def test_a_save_that_is_cut_short_leaves_the_model_whole(paper_model, tmp_path, mishap):
+    model = shutil.copy(paper_model, tmp_path / "model")
+    # At the limit the system either kills the writer in mid-write, or fails the write.
+    handling = "SIG_DFL" if mishap == "killed" else "SIG_IGN"
+    writer = run_python(REMOVE_UNDER_A_SIZE_LIMIT, model, handling)
+    errors = writer.communicate()[1]
+    if mishap == "killed":
+        assert writer.returncode == -signal.SIGXFSZ
+    else:
+        assert writer.returncode == 1
+        assert errors == f"error: {model}: cannot be written: File too large\n"
+        assert not list(tmp_path.glob("*partial*"))
+    assert model.read_bytes() == paper_model.read_bytes()
+    with editing(model) as recognizer:
+        recognizer.remove("walk")
+    assert load(model).classes_.tolist() == ["jump", "wave"]
+
+
+def test_two_additions_at_once_lose_nothing(paper_model, unseen, tmp_path):
+    model = shutil.copy(paper_model, tmp_path / "model")
+    (tmp_path / "more.csv").write_text(f"video,label\n{unseen[0]},hop\n")
+    with editing(model) as recognizer:
+        other = run_python(
+            "from actionvote.cli.app import main; main()", "add", model, tmp_path / "more.csv"
+        )
+        assert "waiting for another program" in other.stderr.readline()
+        recognizer.add([unseen[1]], ["stroll"])
+    other.communicate()
+    assert other.returncode == 0
+    assert load(model).classes_.tolist() == ["hop", "jump", "stroll", "walk", "wave"]
