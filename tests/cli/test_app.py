@@ -96,7 +96,7 @@ def test_a_terminal_gets_the_bar_and_a_pipe_the_results(model, clips):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, env=environment) as run:
         os.close(terminal)
         shown = b""
-        with suppress(OSError), open(screen, "rb", buffering=0) as reader:
+        with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as reader:
             while chunk := reader.read(4096):
                 shown += chunk
         assert len(run.stdout.readlines()) == 6

@@ -33,6 +33,16 @@ def test_bad_inputs_get_a_line_each_and_the_rest_their_results(shell, model, cli
     assert [line.split(": ")[1] for line in outcome.err] == ["empty", "gone.mp4", r"text\n.mp4"]
 
 
+def test_resuming_passes_over_what_is_answered(shell, model, clips):
+    command = "predict", model, clips, "--json", "--resume", "answers.jsonl"
+    lines = shell(*command).out
+    assert len(lines) == 6
+    Path("answers.jsonl").write_text("\n".join(lines[:4]))
+    assert shell(*command).out == lines[4:]
+    Path("answers.jsonl").write_text(lines[0][:30])
+    assert shell(*command).err[0].startswith("error: answers.jsonl: has a line")
+
+
 @pytest.mark.parametrize("content", [None, b"", b"a note", b"PK\x03\x04 and no more"])
 def test_a_bad_model_is_one_line(shell, clips, content):
     if content is not None:

@@ -85,3 +85,12 @@ def test_info_counts_and_finds_the_mislabelled_clip(taught, unseen):
     assert clean.mislabelled == clean.duplicates == ()
     suspects = recognizer.add([unseen[1]], ["wave"]).info().mislabelled
     assert (str(unseen[1]), "walk") in [(s.clip.video, s.looks_like) for s in suspects]
+
+
+@pytest.mark.parametrize("preset", ["paper", "default"])
+def test_info_tells_a_copy_that_was_encoded_again_from_other_takes(preset, data):
+    takes = sorted(data.glob("weizmann/walk/*.avi"))
+    copy = data / "awkward" / "same" / "no-frame-count.webm"
+    recognizer = ActionRecognizer(preset=preset).fit([*takes, copy], ["walk"] * 10)
+    (copies,) = recognizer.info().duplicates
+    assert [clip.video for clip in copies] == [str(copy), str(takes[0])]

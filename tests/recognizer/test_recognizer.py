@@ -116,7 +116,7 @@ def test_a_box_says_which_actor_is_taught(preset):
     ]
     recognizer = ActionRecognizer(preset=preset, reject=False).fit(examples)
     alone = [frames_of("wave", 0), frames_of("jump", 0)]
-    assert recognizer.predict(alone).tolist() == ["wave", "jump"]
+    assert recognizer.predict([*alone, *examples]).tolist() == ["wave", "jump"] * 2
 
 
 def test_actor_boxes_are_stored_with_the_points(taught, tmp_path):

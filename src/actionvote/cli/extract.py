@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Exit, Option
 
-from actionvote.cli.console import Failures, counted, progress_bar, say
+from actionvote.cli.console import Failures, counted, progress_bar, say, tell
 from actionvote.cli.options import Features, Hog3d, Region, Size, Videos, Work, parse_region
 from actionvote.recognizer.settings import Preset, choose_settings
 from actionvote.runtime.progress import Progress
@@ -35,6 +35,7 @@ def extract(
     """
     from actionvote.cli.inputs import expand_folders
     from actionvote.cli.outputs import check_output, keep_if_incomplete
+    from actionvote.datasets.read import is_feature_file
     from actionvote.features.extraction import Extraction
     from actionvote.features.files import FeatureRecord, write_features
     from actionvote.recognizer.records import extract_records
@@ -64,4 +65,6 @@ def extract(
         write_features(output, records(progress), format=file_format)
     points = counted(sum(sizes), f"{settings.kind} point")
     say(f"Wrote {output}: {points} of {counted(len(sizes), 'video')}.")
+    if not is_feature_file(output) or (file_format == "stip") != as_text:
+        tell(f"warning: {output}: actionvote reads it back only as .npz for npz, or .txt for stip")
     failures.exit_if_any()

@@ -1,5 +1,6 @@
 """``actionvote predict``."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -30,6 +31,14 @@ def predict(
             help="Write the video with the answer drawn on it. For several videos, give a folder.",
         ),
     ] = None,
+    resume: Annotated[
+        Path | None,
+        Option(
+            metavar="ANSWERS",
+            readable=False,
+            help="Pass over the videos that this earlier output of --json answers.",
+        ),
+    ] = None,
     region: Region = None,
     work: Work,
 ) -> None:
@@ -43,6 +52,8 @@ def predict(
     failures = Failures()
     videos = expand_folders(videos, failures)
     drawn = _plan_drawing(render, model, videos) if render else {}
+    answered = _answered_in(resume) if resume else set()
+    videos = [video for video in videos if video not in answered]
     locate = boxes or (bool(drawn) and recognizer.model.settings.has_votes)
     with progress_bar("Recognising") as progress:
         for answer in recognizer.recognize_each(
@@ -56,6 +67,17 @@ def predict(
             if drawn:
                 _draw(answer, drawn[answer.video], failures)
     failures.exit_if_any()
+
+
+def _answered_in(path: Path) -> set[str]:
+    """List the videos in a file of JSON lines. The first run of a batch has no such file yet."""
+    if not path.exists():
+        return set()
+    try:
+        with path.open("rb") as lines:
+            return {json.loads(line)["video"] for line in lines if line.strip()}
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(path, "has a line that is not a whole answer of predict --json") from error
 
 
 def _say_answer(answer: "Prediction") -> None:

@@ -7,6 +7,7 @@ Whatever goes wrong here costs time and nothing else.
 
 import hashlib
 import os
+import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,7 +89,11 @@ class FeatureCache:
         path = self._path(key)
         with suppress(InputError, OSError):
             write_archive(path, notes | vars(stretch.geometry), arrays, durable=False)
-            _trim(path.parent, self.limit // _SHELVES)
+            # Listing a folder costs as much as extracting a short clip, so it is done only about
+            # once for each hundredth of the limit that is written.
+            share = self.limit // _SHELVES
+            if secrets.randbelow(share // 100 + 1) <= path.stat().st_size:
+                _trim(path.parent, share)
 
     def _path(self, key: str) -> Path:
         return self.folder / key[0] / f"{key}.npz"

@@ -19,7 +19,7 @@ Source = StrPath | Array | Video
 """A video file, a folder of numbered images, a feature file, or ``(time, row, column[, RGB])``."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Request:
     """The seconds ``[start, end)`` of a source, cropped to `region`. ``None`` is all of it."""
 
@@ -62,5 +62,6 @@ class Stream(Generic[AnyStretch]):
     name: str
     kind: FeatureKind
     extractor: str
+    """Empty for a feature file that cannot be read."""
     stretches: Iterator[AnyStretch]
     """At least one, in order. Iterating raises `InputError` if the source cannot be used."""

@@ -57,13 +57,13 @@ class FeatureSettings:
     def extractor(self) -> str:
         """Name the extractor with its version and settings. Only equal names mix."""
         if self.kind == "motion":
-            from actionvote.features.motion.extractor import VERSION
+            from actionvote.features.motion import extractor as motion
 
-            return f"actionvote motion v{VERSION} size={self.size}"
-        from actionvote.features.stip.extractor import VERSION
+            return f"actionvote motion v{motion.VERSION} size={self.size}"
+        from actionvote.features.stip import extractor as stip
 
         layout = f" hog3d={self.hog3d}" if self.kind == "hog3d" else ""
-        return f"actionvote harris3d v{VERSION} size={self.size}{layout}"
+        return f"actionvote harris3d v{stip.VERSION} size={self.size}{layout}"
 
     def new_extractor(self) -> "MotionExtractor | StipExtractor":
         """Make an extractor for one run of frames."""

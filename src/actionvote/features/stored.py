@@ -32,8 +32,7 @@ class StoredFeatures(Generic[AnyStretch]):
         try:
             records = self._read(request)
         except InputError as error:
-            settings = self._settings
-            yield Stream(request, request.name, settings.kind, settings.extractor, _raise(error))
+            yield Stream(request, request.name, self._settings.kind, "", _raise(error))
             return
         for record in records:
             name = request.name if len(self._records) == 1 else f"{request.name}#{record.name}"

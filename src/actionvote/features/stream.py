@@ -8,7 +8,7 @@ import numpy as np
 
 from actionvote.features.points import Features
 from actionvote.features.settings import FeatureSettings
-from actionvote.runtime.arrays import Records
+from actionvote.runtime.arrays import Mask, Records
 from actionvote.video.frames import RATE, SOURCE_FRAME, Frames, Geometry
 
 
@@ -29,6 +29,10 @@ class Stretch:
         first = 0 if start <= self.features.start else _count_before(self.shown, start)
         last = None if stop >= self.features.stop else _count_before(self.shown, stop)
         return Stretch(features, self.geometry, self.shown[first:last], self.losses)
+
+    def where(self, keep: Mask) -> Self:
+        """Keep the marked points."""
+        return replace(self, features=self.features.where(keep))
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> "Stretch":

@@ -20,6 +20,10 @@ class VotedStretch(Stretch):
 
     votes: Votes
 
+    def where(self, keep: Mask) -> Self:
+        """Keep the marked points."""
+        return replace(super().where(keep), votes=self.votes[keep])
+
     def voters(self, chosen: Mask) -> Records:
         """Give the marked points as `VOTER` records: seconds and source pixels."""
         points = self.features.points[chosen]

@@ -3,11 +3,18 @@
 import numpy as np
 
 from actionvote.features.points import Features
-from actionvote.features.stream import Stretch
+from actionvote.features.settings import FeatureKind
+from actionvote.features.stream import AnyStretch, Stretch
 from actionvote.runtime.arrays import Floats, Mask, Records
-from actionvote.video.frames import RATE
+from actionvote.video.frames import RATE, Box
 
 MOSTLY_INSIDE = 0.5
+
+
+def keep_actor(stretch: AnyStretch, box: Box, kind: FeatureKind) -> AnyStretch:
+    """Keep of a whole clip the actor whom a box, in source pixels, singles out."""
+    working = stretch.geometry.to_working(np.array(box, np.float64))
+    return stretch.where(points_of_actor(stretch.features, working, tracked=kind == "motion"))
 
 
 def points_of_actor(features: Features, box: Floats, *, tracked: bool) -> Mask:

@@ -13,17 +13,18 @@ from actionvote.classify.interface import Verdict
 from actionvote.classify.votes import Votes
 from actionvote.classify.voting import VotingClassifier
 from actionvote.datasets.example import Example
-from actionvote.errors import ActionVoteWarning, InputError
+from actionvote.errors import ActionVoteWarning
 from actionvote.features.extraction import Extraction, unchanged
-from actionvote.features.request import Request, Source
+from actionvote.features.request import Request, Source, Stream
 from actionvote.features.stream import Stretch
 from actionvote.locate.paper import paper_boxes
 from actionvote.locate.results import Prediction
 from actionvote.locate.voted import VotedStretch, vote_on
+from actionvote.recognizer.actors import keep_actor
 from actionvote.recognizer.clips import describe_losses, request_for
 from actionvote.recognizer.evidence import find_evidence
 from actionvote.recognizer.model import Model
-from actionvote.runtime.progress import OnError, Progress
+from actionvote.runtime.progress import OnError, Progress, passing_to
 from actionvote.video.frames import Box
 
 MOST_VOTES = 1 << 18
@@ -41,25 +42,34 @@ def answer_each(
     on_error: OnError | None,
 ) -> Iterator[Prediction]:
     """Read videos and yield their answers. See `ActionRecognizer.recognize_each`."""
-    requests = [
-        request_for(video, region) if isinstance(video, Example) else Request(video, region=region)
-        for video in videos
-    ]
-    # Not left to the streams, which would extract the videos first.
-    model.check_videos(requests)
-    with closing(extraction.streams(requests, prepare(model), progress=progress)) as streams:
+    actors: dict[Request, Box | None] = {}
+    for video in videos:
+        if isinstance(video, Example):
+            request, actor = request_for(video, region), video.box
+        else:
+            request, actor = Request(video, region=region), None
+        with passing_to(on_error):
+            model.check_video(request)
+            actors[request] = actor
+    with closing(extraction.streams(list(actors), prepare(model), progress=progress)) as streams:
         for stream in streams:
-            try:
-                model.check_features(stream.name, stream.kind, stream.extractor)
-                prediction = answer(model, stream.name, stream.stretches, boxes=boxes)
-            except InputError as error:
-                if on_error is None:
-                    raise
-                on_error(error)
-                continue
-            for line in prediction.warnings:
-                warnings.warn(line, ActionVoteWarning, stacklevel=2)
-            yield prediction
+            with passing_to(on_error):
+                yield _answer_stream(model, stream, actors[stream.request], boxes=boxes)
+
+
+def _answer_stream(
+    model: Model, stream: Stream[Stretch], actor: Box | None, *, boxes: bool
+) -> Prediction:
+    if stream.extractor:
+        model.check_features(stream.name, stream.kind, stream.extractor)
+    stretches: Iterable[Stretch] = stream.stretches
+    if actor is not None:
+        parts = list(stretches)
+        stretches = [keep_actor(type(parts[0]).join(parts), actor, stream.kind)]
+    prediction = answer(model, stream.name, stretches, boxes=boxes)
+    for line in prediction.warnings:
+        warnings.warn(line, ActionVoteWarning, stacklevel=3)
+    return prediction
 
 
 def prepare(model: Model) -> Callable[[Stretch], Stretch]:

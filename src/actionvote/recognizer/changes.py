@@ -32,7 +32,8 @@ def teach(settings: Settings, clips: Sequence[Clip], actor_boxes: ActorBoxes) ->
         check_same_features(clip.name, (clip.kind, clip.extractor), (first.kind, first.extractor))
     if first.kind != settings.features.kind:
         raise InputError(first.name, f"holds {first.kind} features, not {settings.features.kind}")
-    return Model.teach(settings, first.extractor, _bags(clips, actor_boxes))
+    mirror = settings.features.new_extractor().mirror if settings.mirror else None
+    return Model.teach(settings, first.extractor, mirror, _bags(clips, actor_boxes))
 
 
 def check_addition(model: Model, examples: Sequence[Example]) -> None:
@@ -40,7 +41,8 @@ def check_addition(model: Model, examples: Sequence[Example]) -> None:
     known = [Example(Path(), label, origin="the model") for label in model.classifier.classes_]
     if problems := list(clashing_labels([*known, *examples])):
         raise DataError(problems)
-    model.check_videos([request_for(example, None) for example in examples])
+    for example in examples:
+        model.check_video(request_for(example, None))
 
 
 def grow(model: Model, clips: Sequence[Clip], actor_boxes: ActorBoxes) -> Model:
@@ -63,7 +65,7 @@ def grow(model: Model, clips: Sequence[Clip], actor_boxes: ActorBoxes) -> Model:
             )
         copies.append(bag.clip)
         fresh.append(bag)
-    return Model.teach(model.settings, model.extractor, model.bags() + fresh) if fresh else model
+    return model.taught_again(model.bags() + fresh) if fresh else model
 
 
 def prune(model: Model, unwanted: Iterable[TaughtClip]) -> Model:
@@ -72,7 +74,7 @@ def prune(model: Model, unwanted: Iterable[TaughtClip]) -> Model:
     kept = [bag for bag in model.bags() if bag.clip not in gone]
     if not any(bag.clip.points for bag in kept):
         raise DataError(["that would leave the model with nothing taught; delete it instead"])
-    return Model.teach(model.settings, model.extractor, kept)
+    return model.taught_again(kept)
 
 
 def _bags(clips: Sequence[Clip], actor_boxes: ActorBoxes) -> list[Bag]:

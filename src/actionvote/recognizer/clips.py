@@ -4,10 +4,9 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-import numpy as np
 
 from actionvote.datasets.check import check_examples, find_problems
 from actionvote.datasets.example import Example
@@ -20,10 +19,10 @@ from actionvote.features.points import Features
 from actionvote.features.request import Request, Stream
 from actionvote.features.settings import FeatureKind
 from actionvote.features.stream import Stretch
-from actionvote.recognizer.actors import points_of_actor
+from actionvote.recognizer.actors import keep_actor
 from actionvote.runtime.arrays import Array
 from actionvote.runtime.files import StrPath
-from actionvote.runtime.progress import OnError, Progress
+from actionvote.runtime.progress import OnError, Progress, passing_to
 from actionvote.video.frames import Box
 from actionvote.video.source import open_video
 
@@ -92,18 +91,15 @@ def extract_clips(
         examples = _readable(examples, on_error)
         check_examples(examples)
     requests = [request_for(example, region) for example in examples]
-    clips, problems = [], []
-    for example, stream in zip(
-        examples, extraction.streams(requests, unchanged, progress=progress), strict=True
-    ):
-        try:
-            clips.append(as_clip(example, stream))
-        except InputError as error:
-            problems.append(str(error))
-            if on_error is not None:
-                on_error(error)
-    if problems and on_error is None:
-        raise DataError(problems)
+    example_of = dict(zip(requests, examples, strict=True))
+    clips: list[Clip] = []
+    errors: list[InputError] = []
+    with closing(extraction.streams(requests, unchanged, progress=progress)) as streams:
+        for stream in streams:
+            with passing_to(errors.append if on_error is None else on_error):
+                clips.append(_as_clip(example_of[stream.request], stream))
+    if errors:
+        raise DataError(list(dict.fromkeys(map(str, errors))))
     return clips
 
 
@@ -112,14 +108,12 @@ def request_for(example: Example, region: Box | None) -> Request:
     return Request(example.video, example.start, example.end, region, example.entry)
 
 
-def as_clip(example: Example, stream: Stream[Stretch]) -> Clip:
+def _as_clip(example: Example, stream: Stream[Stretch]) -> Clip:
     """Read a stream to its end, and keep the actor that the example means."""
     stretch = Stretch.join(list(stream.stretches))
     warn_of_losses(stream.name, stretch.losses)
     if example.box is not None:
-        box = stretch.geometry.to_working(np.array(example.box, np.float64))
-        meant = points_of_actor(stretch.features, box, tracked=stream.kind == "motion")
-        stretch = replace(stretch, features=stretch.features.where(meant))
+        stretch = keep_actor(stretch, example.box, stream.kind)
     return Clip(example, stream.name, stream.kind, stream.extractor, stretch)
 
 

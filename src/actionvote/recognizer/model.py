@@ -100,6 +100,8 @@ class Model:
 
     settings: Settings
     extractor: str
+    mirror: Ints | None
+    """The permutation that mirrors a descriptor. It is kept, since a later extractor's may differ."""
     clips: tuple[TaughtClip, ...]
     points: Records
     """The `TAUGHT_POINT` records of all clips, end to end. `Votes.source` gives rows of this."""
@@ -110,26 +112,36 @@ class Model:
     """Each clip's top class when its own group is left out. Empty if that is not known."""
 
     @classmethod
-    def teach(cls, settings: Settings, extractor: str, bags: Sequence[Bag]) -> Self:
+    def teach(
+        cls, settings: Settings, extractor: str, mirror: Ints | None, bags: Sequence[Bag]
+    ) -> Self:
         """Fit a model. The order of the bags does not matter, so adding equals teaching afresh."""
         if not any(bag.clip.points for bag in bags):
             raise DataError(["nothing to learn from: no clip gives any points"])
         bags = sorted(bags, key=lambda bag: (bag.clip.identity, bag.clip.label))
         clips = tuple(bag.clip for bag in bags)
         parts = [bag.descriptors for bag in bags]
-        classifier = settings.new_classifier()
+        classifier = settings.new_classifier(mirror)
         with single_threaded_libraries():
             labels, groups = [clip.label for clip in clips], [clip.group for clip in clips]
             classifier.fit(parts, labels, groups=groups)
         return cls(
             settings,
             extractor,
+            mirror,
             clips,
             np.concatenate([bag.points for bag in bags]),
-            partial(np.concatenate, parts),
+            partial(np.asarray, np.concatenate(parts)),
             classifier,
             tuple(getattr(classifier, "held_out_", ())),
         )
+
+    def taught_again(self, bags: Sequence[Bag]) -> Self:
+        """Fit a model of the same method to other bags."""
+        return self.teach(self.settings, self.extractor, self.mirror, bags)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"descriptors": partial(np.asarray, self.descriptors())}
 
     @cached_property
     def offsets(self) -> Ints:
@@ -149,13 +161,12 @@ class Model:
         """Refuse features that cannot be compared with the taught ones."""
         check_same_features(name, (kind, extractor), (self.settings.features.kind, self.extractor))
 
-    def check_videos(self, requests: Sequence[Request]) -> None:
-        """Refuse videos if this release does not extract the features that were taught."""
+    def check_video(self, request: Request) -> None:
+        """Refuse a video if this release does not extract the features that were taught."""
         ours = self.settings.features.extractor
-        video = next((request for request in requests if not request.is_stored), None)
-        if video and ours != self.extractor:
+        if ours != self.extractor and not request.is_stored:
             raise InputError(
-                video.name,
+                request.name,
                 f"would give features from {ours!r}, but the model was taught with those of "
                 f"{self.extractor!r}; give it feature files from that extractor, or train it "
                 "again from the videos (info --clips lists them)",

@@ -50,6 +50,7 @@ def write_model(path: StrPath, model: Model) -> None:
         "held_out": model.held_out,
     }
     arrays = {"points": model.points, "descriptors": model.descriptors()}
+    arrays |= {} if model.mirror is None else {"mirror": model.mirror}
     arrays |= {_LEARNED + name: array for name, array in model.classifier.state().items()}
     write_archive(path, manifest, arrays)
 
@@ -70,7 +71,7 @@ def read_model(path: StrPath) -> Model:
         model = _read_taught(archive)
         if manifest["learned_version"] != LEARNED_VERSION:
             _log.info("%s is from another release: fitting it again from its descriptors", path)
-            return Model.teach(model.settings, model.extractor, model.bags())
+            return model.taught_again(model.bags())
         learned = [name for name in archive.names if name.startswith(_LEARNED)]
         state = {name.removeprefix(_LEARNED): archive.array(name) for name in learned}
         model.classifier.restore(manifest["labels"], state)
@@ -106,6 +107,7 @@ def _read_taught(archive: Archive) -> Model:
     settings = Settings(features=FeatureSettings(**method.pop("features")), **method)
     clips = tuple(map(_read_clip, manifest["clips"]))
     points, descriptors = archive.array("points"), archive.array("descriptors", verify=False)
+    mirror = archive.array("mirror").copy() if "mirror" in archive.names else None
     count, held_out = sum(clip.points for clip in clips), tuple(manifest["held_out"])
     labels = sorted({clip.label for clip in clips})
     checks = {
@@ -115,18 +117,21 @@ def _read_taught(archive: Archive) -> Model:
         "held_out": len(held_out) in (0, len(clips)) and set(held_out) <= {None, *labels},
         "points": points.dtype == TAUGHT_POINT and points.shape == (count,) and count > 0,
         "descriptors": descriptors.dtype == np.uint8 and descriptors.shape[:-1] == (count,),
+        "mirror": mirror is None
+        or (mirror.dtype.kind == "i" and sorted(mirror.tolist()) == [*range(descriptors.shape[1])]),
     }
     if wrong := [part for part, sound in checks.items() if not sound]:
         raise ValueError(f"{', '.join(wrong)} and the rest do not fit together")
     fetch = partial(archive.array, "descriptors")
     if descriptors.nbytes <= _CHECKED_AT_ONCE:
         fetch()
-    classifier = settings.new_classifier()
-    return Model(settings, manifest["extractor"], clips, points, fetch, classifier, held_out)
+    extractor, classifier = manifest["extractor"], settings.new_classifier(mirror)
+    return Model(settings, extractor, mirror, clips, points, fetch, classifier, held_out)
 
 
 def _read_clip(fields: dict[str, Any]) -> TaughtClip:
-    clip = TaughtClip(**fields | {"box": fields["box"] and tuple(fields["box"])})
+    box = fields.pop("box")
+    clip = TaughtClip(box=None if box is None else tuple(box), **fields)
     numbers = [clip.start or 0, clip.end or 0, *(clip.box or ())]
     texts = [clip.video, clip.label, clip.digest, clip.path or "", clip.group or ""]
     if not (

@@ -1,6 +1,7 @@
 """The whole pipeline behind one object."""
 
 import os
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
@@ -269,9 +270,9 @@ class ActionRecognizer(Estimator):
             write_model(path, model)
 
     def _settings(self, features: FeatureKind | None) -> Settings:
-        method = self.get_params() | {"features": features}
-        del method["jobs"], method["cache"], method["scheduler"]
-        return choose_settings(**method)
+        method = self.get_params()
+        del method["features"], method["jobs"], method["cache"], method["scheduler"]
+        return choose_settings(features=features, **method)
 
     def _extraction(self, settings: FeatureSettings) -> Extraction:
         return Extraction(settings, self.jobs, self.cache, self.scheduler)
@@ -312,7 +313,7 @@ def editing(
     """Load a model, and save it if the block changes it. Other writers wait, so nothing is lost."""
     with locked(path):
         recognizer = load(path, jobs=jobs, cache=cache, scheduler=scheduler)
-        before = recognizer.model
+        before = weakref.ref(recognizer.model)  # Windows cannot replace a file that is mapped.
         yield recognizer
-        if recognizer.model is not before:
+        if recognizer.model is not before():
             recognizer.save(path)

@@ -1,14 +1,14 @@
 """Videos in, the records of a feature file out."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 
-from actionvote.errors import InputError
 from actionvote.features.extraction import Extraction, unchanged
 from actionvote.features.files import FeatureRecord
-from actionvote.features.request import Request, Source
+from actionvote.features.request import Request, Source, Stream
 from actionvote.features.stream import Stretch
 from actionvote.recognizer.clips import warn_of_losses
-from actionvote.runtime.progress import OnError, Progress
+from actionvote.runtime.progress import OnError, Progress, passing_to
 from actionvote.video.frames import Box
 
 
@@ -22,20 +22,14 @@ def extract_records(
 ) -> Iterator[FeatureRecord]:
     """Yield each video's features. Without `on_error`, a bad video raises `InputError`."""
     requests = [Request(video, region=region) for video in videos]
-    for stream in extraction.streams(requests, unchanged, progress=progress):
-        try:
-            whole = Stretch.join(list(stream.stretches))
-        except InputError as error:
-            if on_error is None:
-                raise
-            on_error(error)
-            continue
-        warn_of_losses(stream.name, whole.losses)
-        yield FeatureRecord(
-            stream.name,
-            whole.features,
-            stream.kind,
-            stream.extractor,
-            whole.geometry.width,
-            whole.geometry.height,
-        )
+    with closing(extraction.streams(requests, unchanged, progress=progress)) as streams:
+        for stream in streams:
+            with passing_to(on_error):
+                yield _as_record(stream)
+
+
+def _as_record(stream: Stream[Stretch]) -> FeatureRecord:
+    whole = Stretch.join(list(stream.stretches))
+    warn_of_losses(stream.name, whole.losses)
+    size = whole.geometry.width, whole.geometry.height
+    return FeatureRecord(stream.name, whole.features, stream.kind, stream.extractor, *size)

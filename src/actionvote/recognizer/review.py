@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from actionvote.recognizer.duplicates import find_duplicates
 from actionvote.recognizer.model import Model, TaughtClip
 from actionvote.recognizer.settings import Settings
 
@@ -38,14 +39,16 @@ class ModelInfo:
 
 def review(model: Model) -> ModelInfo:
     """Sum a model up."""
-    clips = tuple(sorted(model.clips, key=_listing_order))
+    bags = sorted(model.bags(), key=lambda bag: _listing_order(bag.clip))
+    clips = tuple(bag.clip for bag in bags)
     counts = Counter(clip.label for clip in clips)
     points: Counter[str] = Counter()
     for clip in clips:
         points[clip.label] += clip.points
     actions = {label: ActionInfo(count, points[label]) for label, count in counts.items()}
+    duplicates = tuple(map(tuple, find_duplicates(bags)))
     return ModelInfo(
-        model.settings, model.extractor, actions, clips, _mislabelled(model), _duplicates(model)
+        model.settings, model.extractor, actions, clips, _mislabelled(model), duplicates
     )
 
 
@@ -64,13 +67,6 @@ def _mislabelled(model: Model) -> tuple[Suspect, ...]:
     suspects = [
         Suspect(clip, top)
         for clip, top in zip(model.clips, model.held_out, strict=True)
-        if top not in (None, clip.label) and top and len(groups[clip.label]) > 1
+        if top and top != clip.label and len(groups[clip.label]) > 1
     ]
     return tuple(sorted(suspects, key=lambda suspect: _listing_order(suspect.clip)))
-
-
-def _duplicates(model: Model) -> tuple[tuple[TaughtClip, ...], ...]:
-    copies = defaultdict(list)
-    for clip in sorted(model.clips, key=_listing_order):
-        copies[clip.identity].append(clip)
-    return tuple(tuple(same) for same in copies.values() if len(same) > 1)

@@ -16,6 +16,7 @@ from actionvote.features.settings import (
 
 if TYPE_CHECKING:
     from actionvote.classify.interface import Classifier
+    from actionvote.runtime.arrays import Ints
 
 Preset = Literal["default", "paper"]
 ClassifierKind = Literal["vote", "nbnn", "local-nbnn", "bow-chi2", "bow-pmk"]
@@ -58,8 +59,8 @@ class Settings:
                 f"{purpose} needs a voting classifier: {self.classifier} gives clip labels only"
             )
 
-    def new_classifier(self) -> "Classifier":
-        """Make the classifier, not yet fitted."""
+    def new_classifier(self, mirror: "Ints | None" = None) -> "Classifier":
+        """Make the classifier, not yet fitted. `mirror` is the extractor's, if it is wanted."""
         if self.classifier == "bow-chi2":
             from actionvote.classify.words import ChiSquareClassifier
 
@@ -75,7 +76,7 @@ class Settings:
             neighbors=self.neighbors,
             index=self.index,
             project=self.features.kind == "motion",
-            mirror=self.features.new_extractor().mirror if self.mirror else None,
+            mirror=mirror,
             balance=self.preset == "default",
             reject=self.reject,
             seed=self.seed,

@@ -85,7 +85,9 @@ class Cluster:
 def open_cluster(address: str) -> Iterator[Cluster]:
     """Connect to a scheduler for the length of a block."""
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client: Any = Client(  # type: ignore[no-untyped-call]
+            address, timeout=CONNECT_SECONDS, set_as_default=False
+        )
     except OSError as error:
         raise ClusterError(f"{address}: no Dask scheduler answers there") from error
     except ValueError as error:

@@ -1,6 +1,7 @@
 """How long work reports to whoever started it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from actionvote.errors import InputError
 
@@ -9,3 +10,14 @@ Progress = Callable[[float, float], None]
 
 OnError = Callable[[InputError], None]
 """Called for each input that cannot be used. The work goes on without that input."""
+
+
+@contextmanager
+def passing_to(on_error: OnError | None) -> Iterator[None]:
+    """Hand a block's `InputError` to `on_error` and go on. Without one, let it be raised."""
+    try:
+        yield
+    except InputError as error:
+        if on_error is None:
+            raise
+        on_error(error)
