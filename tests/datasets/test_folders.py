@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from actionvote.datasets.check import find_problems
 from actionvote.datasets.read import is_feature_file, read_examples
 from actionvote.errors import ActionVoteWarning, InputError
 from tests.datasets.files import put
@@ -58,6 +60,19 @@ def test_feature_files_give_an_example_for_each_video(tmp_path):
         ("run/two.txt", "run", "a"),
         ("run/two.txt", "run", "b"),
     ]
+
+
+def test_our_archives_count_and_others_are_strays(tmp_path):
+    put(tmp_path / "run" / "cut.npz", "PK")
+    np.savez(tmp_path / "run" / "ours.npz", names=["a", "b"])
+    np.savez(tmp_path / "run" / "other.npz", poses=[1, 2])
+    assert listing(tmp_path) == [
+        ("run/cut.npz", "run", None),
+        ("run/ours.npz", "run", "a"),
+        ("run/ours.npz", "run", "b"),
+    ]
+    (problem,) = find_problems(read_examples(tmp_path))
+    assert "cut.npz: is not a sound feature file" in problem
 
 
 def test_one_feature_file_is_data_if_its_names_hold_the_actions(tmp_path):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from actionvote.datasets.example import Example
-from actionvote.datasets.feature_files import entry_names, is_feature_file
+from actionvote.datasets.feature_files import entry_names, is_feature_file, is_foreign_archive
 from actionvote.datasets.names import clip_name, name_part
 from actionvote.errors import ActionVoteWarning, InputError
 from actionvote.video.names import is_stray
@@ -22,7 +22,9 @@ def find_clips(folder: Path) -> list[Example]:
     # Features saved beside their video would teach the same clip twice.
     covered = {video.with_suffix("") for video in videos} | set(videos)
     for path in sorted(_files(folder)):
-        if path.with_suffix("") not in covered and path.is_file() and is_feature_file(path):
+        if path.with_suffix("") in covered or not is_feature_file(path):
+            continue
+        if not is_foreign_archive(path):
             clips += feature_clips(path)
     return clips
 
@@ -31,13 +33,17 @@ def _files(folder: Path) -> Iterator[Path]:
     # Starting from each entry follows an action's folder that is a link, which `rglob` would not.
     for entry in folder.iterdir():
         for path in (entry, *entry.rglob("*")):
-            if not any(is_stray(Path(part)) for part in path.relative_to(folder).parts):
+            hidden = any(is_stray(Path(part)) for part in path.relative_to(folder).parts)
+            if not hidden and path.is_file():
                 yield path
 
 
 def feature_clips(path: Path) -> list[Example]:
     """List the videos of a feature file, as yet unlabelled."""
-    names = entry_names(path)
+    try:
+        names = entry_names(path)
+    except InputError:
+        names = []  # `check_examples` reports it, along with every other problem.
     if len(names) < 2:
         return [Example(path, "")]
     return [Example(path, "", entry=name) for name in names]
