@@ -8,11 +8,13 @@ from actionvote import load
 
 def test_options_reach_the_model(shell, clips):
     options = "--features hof --classifier vote --neighbors 3 --index kdforest --no-mirror"
-    outcome = shell("train", clips, "-o", "m", *f"{options} --no-reject --size 64 --seed 5".split())
+    outcome = shell(
+        "train", clips, "-o", "m", *f"{options} --no-reject --size 100 --seed 5".split()
+    )
     assert (outcome.status, outcome.err) == (0, [])
     assert outcome.out[0].startswith("Wrote m: 3 actions, 6 clips, ")
     expected = {"features": "hof", "classifier": "vote", "neighbors": 3, "index": "kdforest"}
-    expected |= {"mirror": False, "reject": False, "size": 64, "seed": 5}
+    expected |= {"mirror": False, "reject": False, "size": 100, "seed": 5}
     assert load("m").get_params().items() >= expected.items()
     assert [path.name for path in Path().iterdir()] == ["m"]
 

@@ -26,8 +26,15 @@ def test_an_actor_keeps_its_reach_and_a_passer_by_is_dropped():
 
 
 def test_a_box_round_the_start_of_a_walk_means_the_walker():
-    features = features_at([30, 45, 60, 75, 90, 80, 82], track=[1, 1, 1, 1, 1, 2, 2])
+    features = features_at(
+        [30, 45, 60, 75, 90, 80, 82], track=[1, 1, 1, 1, 1, 2, 2], frame=range(7)
+    )
     assert points_of_actor(features, LEFT_HALF, tracked=True).tolist() == [True] * 5 + [False] * 2
+
+
+def test_a_track_that_joins_two_actors_is_cut_to_the_box():
+    features = features_at([10, 80, 12, 82], track=1, frame=[0, 0, 1, 1])
+    assert points_of_actor(features, LEFT_HALF, tracked=True).tolist() == [True, False] * 2
 
 
 def test_an_empty_box_keeps_nothing():

@@ -9,6 +9,8 @@ from actionvote.runtime.arrays import Floats, Mask, Records
 from actionvote.video.frames import RATE, Box
 
 MOSTLY_INSIDE = 0.5
+FITTING = 0.7
+"""One actor has this share of its points in its box, in the frames in which it has any there."""
 
 
 def keep_actor(stretch: AnyStretch, box: Box, kind: FeatureKind) -> AnyStretch:
@@ -22,7 +24,8 @@ def points_of_actor(features: Features, box: Floats, *, tracked: bool) -> Mask:
 
     With tracks, an actor keeps its points when it reaches out of the box, and a passer-by loses
     those inside. An actor is then every track that lies mostly in the box, or else the one that
-    has most points there, as when the box shows only where a walk begins.
+    has most points there, as when the box shows only where a walk begins. A track that spills far
+    out of the box while it is there has joined two actors, and keeps only the points inside.
     """
     points = features.points
     x, y = points["x"], points["y"]
@@ -34,7 +37,10 @@ def points_of_actor(features: Features, box: Floats, *, tracked: bool) -> Mask:
     meant = counts >= MOSTLY_INSIDE * np.bincount(track)
     if counts[meant].sum() < MOSTLY_INSIDE * counts.sum():
         meant[counts.argmax()] = True
-    return np.where(tracks[track] < 0, inside, meant[track])
+    moments = points["frame"].astype(np.int64) * len(tracks) + track
+    present = np.isin(moments, moments[inside])
+    one_actor = counts >= FITTING * np.bincount(track, present)
+    return np.where(tracks[track] < 0, inside, meant[track] & (inside | one_actor[track]))
 
 
 def boxes_of_points(stretch: Stretch, annotated: Records) -> Floats:

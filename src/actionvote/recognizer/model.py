@@ -101,7 +101,7 @@ class Model:
     settings: Settings
     extractor: str
     mirror: Ints | None
-    """The permutation that mirrors a descriptor. It is kept, since a later extractor's may differ."""
+    """The permutation that mirrors a descriptor: a later extractor may have another."""
     clips: tuple[TaughtClip, ...]
     points: Records
     """The `TAUGHT_POINT` records of all clips, end to end. `Votes.source` gives rows of this."""
