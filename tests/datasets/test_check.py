@@ -50,7 +50,7 @@ def test_a_feature_file_of_several_videos_needs_an_entry(tmp_path):
     file = put(tmp_path / "f.txt", "# point-type y x t\n# a\n# b\n")
     examples = [Example(file, "x", entry=entry) for entry in ("a", "c", None)]
     absent, unnamed = find_problems(examples)
-    assert "has 0 videos named 'c'" in absent
+    assert "has no video named 'c'" in absent
     assert "holds 2 videos" in unnamed
 
 

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from actionvote.datasets.check import find_problems
 from actionvote.datasets.read import is_feature_file, read_examples
 from actionvote.errors import ActionVoteWarning, InputError
+from actionvote.features.files import read_features, write_features
 from tests.datasets.files import put
 
 STIP = "# point-type y-norm x-norm t-norm y x t sigma2 tau2 dscr-hog(72)\n"
@@ -80,6 +83,15 @@ def test_one_feature_file_is_data_if_its_names_hold_the_actions(tmp_path):
     assert [(e.label, e.group) for e in examples] == [("run", "ido"), ("wave2", "eli")]
     with pytest.raises(InputError, match="holds features but no labels"):
         read_examples(put(tmp_path / "own.txt", f"{STIP}# a\n"))
+
+
+@pytest.mark.parametrize("name", ["walk/f.npz", "walk/f.txt"])
+def test_entries_are_the_names_that_the_feature_reader_gives(data, tmp_path, name):
+    records = read_features(data / "reference" / "stip-two-videos.txt")
+    write_features(tmp_path / name, [*records, records[0], replace(records[0], name="source: a")])
+    entries = [example.entry for example in read_examples(tmp_path)]
+    assert len(entries) == 4
+    assert entries == [record.name for record in read_features(tmp_path / name)]
 
 
 def test_real_feature_files_are_told_from_other_text(data):

@@ -102,9 +102,8 @@ def _own_faults(example: Example) -> Iterator[str]:
 
 def _faults_in(example: Example, content: Video | list[str] | None) -> Iterator[str]:
     if isinstance(content, list):
-        if example.entry is not None and content.count(example.entry) != 1:
-            count = content.count(example.entry)
-            yield f"the feature file has {count} videos named {example.entry!r}"
+        if example.entry is not None and example.entry not in content:
+            yield f"the feature file has no video named {example.entry!r}"
         elif example.entry is None and len(content) > 1:
             yield f"the feature file holds {len(content)} videos; name one in the column 'entry'"
     elif content is not None:

@@ -12,6 +12,9 @@ from actionvote.datasets.workbook import ZIP_ERRORS
 from actionvote.errors import InputError
 from actionvote.runtime.files import StrPath
 
+NOT_NAMES = ("point-type", "STIP-", "source:")
+"""How the comment lines of stipdet text start when they do not name a video."""
+
 _STIP_START = re.compile(rb"#\s*(point-type|STIP-format)|(?:[-+.\deE]+[ \t]+){6}[-+.\deE]+\s")
 _NAMES = "names.npy"
 _TEXT_SUFFIXES = (".txt", ".stip")
@@ -60,4 +63,5 @@ def _npz_names(path: Path) -> list[str]:
 def _text_names(path: Path) -> list[str]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         comments = [line[1:].strip() for line in file if line.startswith("#")]
-    return [line for line in comments if not line.startswith(("point-type", "STIP-", "source:"))]
+    # Points under the same name belong to the same video.
+    return [line for line in dict.fromkeys(comments) if not line.startswith(NOT_NAMES)]
