@@ -17,7 +17,9 @@ def clips(tmp_path_factory):
     for action in "jack", "walk":
         for seed in range(3):
             frames = draw_clip(action, seed=seed, seconds=1.2, size=(96, 72), color=True)
-            write_video(folder / action / f"{seed}.mp4", [(n / 25, f) for n, f in enumerate(frames)])
+            write_video(
+                folder / action / f"{seed}.mp4", [(n / 25, f) for n, f in enumerate(frames)]
+            )
     return folder
 
 

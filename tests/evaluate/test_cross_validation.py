@@ -60,7 +60,9 @@ def test_mistakes_come_with_boxes_for_the_report(figures):
     mislabelled = [replace(figures[0], label="walk"), *figures[1:]]
     found = cross_validate(mislabelled, ActionRecognizer(preset="paper"), details=True)
     assert found.outcomes[0].prediction.top == "jack"
-    assert [bool(o.prediction.boxes) for o in found.outcomes] == [not o.right for o in found.outcomes]
+    assert [bool(o.prediction.boxes) for o in found.outcomes] == [
+        not o.right for o in found.outcomes
+    ]
 
 
 def test_a_still_clip_is_wrong_and_is_named(figures):

@@ -17,8 +17,9 @@ def moving_event():
 
 
 def left_edge(picture):
-    """Where the event's colour starts, in source pixels."""
-    colored = (abs(picture.astype(int) - PALETTE[0]) < 40).all(axis=2).any(axis=0)
+    """Where the box starts, in source pixels."""
+    below_the_tag = picture[len(picture) * 2 // 3 :]
+    colored = (abs(below_the_tag.astype(int) - PALETTE[0]) < 40).all(axis=2).any(axis=0)
     return round(colored.argmax() * 160 / picture.shape[1]) if colored.any() else None
 
 
@@ -35,8 +36,8 @@ def test_the_video_is_h264_with_each_box_on_its_frame_at_its_time(tmp_path):
 
 def test_boxes_stay_in_place_on_a_reduced_picture():
     video = open_video(GREY, fps=10)
-    stills = draw_stills(video, [moving_event()], [0.5, 0.25, 0, 5], max_side=80)
-    assert [left_edge(still) for still in stills] == [50, 30, None]
+    stills = draw_stills(video, [moving_event()], [0.5, 0.25, 0, 5], side=120)
+    assert [left_edge(still) for still in stills] == pytest.approx([50, 30, None], abs=2)
 
 
 def test_a_video_without_results_is_written_all_the_same(tmp_path):

@@ -28,7 +28,6 @@ PALETTE: tuple[Color, ...] = (
 
 _UNLABELLED: Color = (214, 218, 224)
 _RIM: Color = (16, 18, 24)
-_LEGIBLE_SIDE = 480
 _GLOW = 3.5 / RATE  # a point is shown for the seven frames in which it counts towards the box
 _LONGEST_LABEL = 40
 
@@ -50,13 +49,19 @@ class Overlay:
         With boxes and voters, where these are to be drawn.
     source_size
         The video's width and height, in whose pixels the results are given.
+    min_side
+        A picture whose longer side has fewer pixels is enlarged by a whole factor.
     """
 
     def __init__(
-        self, results: Sequence[Prediction | Event], *, source_size: tuple[int, int]
+        self,
+        results: Sequence[Prediction | Event],
+        *,
+        source_size: tuple[int, int],
+        min_side: int = 480,
     ) -> None:
         self._results = results
-        self._source_size = source_size
+        self._source_size, self._min_side = source_size, min_side
         spans = [(r.start, r.end) if isinstance(r, Event) else (0, math.inf) for r in results]
         self._starts, self._ends = np.reshape(spans, (-1, 2)).T
         self._voters = [np.sort(result.voters, order="time") for result in results]
@@ -67,7 +72,7 @@ class Overlay:
 
         `picture` may be a reduced one.
         """
-        zoom = math.ceil(_LEGIBLE_SIDE / max(picture.shape[:2]))
+        zoom = math.ceil(self._min_side / max(picture.shape[:2]))
         canvas = np.asarray(
             cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC), np.uint8
         )

@@ -44,12 +44,15 @@ def draw_stills(
     results: Sequence[Prediction | Event],
     times: Iterable[float],
     *,
-    max_side: int = 640,
+    side: int = 640,
 ) -> list[Bytes]:
-    """Draw the first frame at or after each of `times`, in seconds, as RGB."""
-    overlay = Overlay(results, source_size=(video.width, video.height))
+    """Draw the first frame at or after each of `times`, in seconds, as RGB.
+
+    Pictures are reduced or enlarged until their longer side has about `side` pixels.
+    """
+    overlay = Overlay(results, source_size=(video.width, video.height), min_side=side * 3 // 4)
     return [
         overlay.draw(rgb, frame, time)
         for start in times
-        for frame, time, rgb in islice(read_pictures(video, start=start, max_side=max_side), 1)
+        for frame, time, rgb in islice(read_pictures(video, start=start, max_side=side), 1)
     ]

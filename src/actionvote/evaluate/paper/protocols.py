@@ -28,6 +28,7 @@ from actionvote.evaluate.paper.experiment import (
 )
 from actionvote.evaluate.paper.reproduction import Reproduction
 from actionvote.evaluate.results import Outcome
+from actionvote.features.formats.record import HOG_LENGTH
 from actionvote.features.settings import FeatureKind
 from actionvote.recognizer.clips import Clip
 from actionvote.recognizer.model import check_same_features
@@ -153,7 +154,7 @@ def _describe_gaps(found: PublicSet, folds: Folds) -> list[str]:
 def _parts_of(clip: Clip) -> dict[FeatureKind, Bytes]:
     """Take HOG and HOF out of HOGHOF."""
     both = as_bytes(clip.features.descriptors)
-    return {"hog": both[:, :72], "hof": both[:, 72:], "hoghof": both}
+    return {"hog": both[:, :HOG_LENGTH], "hof": both[:, HOG_LENGTH:], "hoghof": both}
 
 
 def _walking_and_running(found: PublicSet, samples: Sequence[Sample]) -> list[Sample]:

@@ -53,7 +53,7 @@ def _learning(curve: Sequence[Step]) -> Section:
     if len(curve) == 1:
         text = "Yes. With so few clips of each action taught, there is no curve to draw yet."
         return Section(title, text, narrow=True)
-    clips = [step.clips_per_action for step in curve]
+    clips = [round(step.clips_per_action, 1) for step in curve]
     accuracies = [step.mean_class_accuracy for step in curve]
     if accuracies[-1] >= _NEARLY_PERFECT:
         advice = "Not for clips like these: there is little left to gain."
@@ -62,7 +62,7 @@ def _learning(curve: Sequence[Step]) -> Section:
     else:
         advice = "More of the same may not help, so look at the mistakes first."
     text = (
-        f"{advice} From {clips[-2]:.0f} to {clips[-1]:.0f} taught clips of each action, it went "
+        f"{advice} From {clips[-2]:g} to {clips[-1]:g} taught clips of each action, it went "
         f"from {percent(accuracies[-2])} to {percent(accuracies[-1])}."
     )
     chart = line_chart(
@@ -115,7 +115,7 @@ def _card(outcome: Outcome) -> Card:
         refusal = ", refused" if outcome.refused else ""
         title = f"{truth}, taken for {prediction.top} ({prediction.confidence:.0%}{refusal})"
     lines += [
-        f"Most votes came from {Path(source.video).name} at {source.start:.1f} s"
+        f"Most like the taught clip {Path(source.video).name} at {source.start:.1f} s"
         for source in prediction.evidence[:1]
     ]
     return Card(title, lines, clip_stills(outcome, count=3))

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import matplotlib
@@ -11,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from actionvote.datasets.feature_files import is_feature_file
+from actionvote.errors import InputError
 from actionvote.evaluate.report.page import Image
 from actionvote.evaluate.results import Outcome
 from actionvote.export.render import draw_stills
@@ -66,7 +65,7 @@ def line_chart(
             axes.xaxis.set_major_formatter(PercentFormatter(1))
         else:
             axes.set_xscale("log")
-            axes.set_xticks(x_ticks, [f"{round(tick, 1):g}" for tick in x_ticks])
+            axes.set_xticks(x_ticks, [f"{tick:g}" for tick in x_ticks])
             axes.xaxis.set_minor_locator(NullLocator())
         lowest = min(min(line.y) for line in lines)
         axes.set_ylim(max(np.floor(10 * lowest - 0.5) / 10, 0), 1)
@@ -80,16 +79,17 @@ def line_chart(
 
 
 def clip_stills(outcome: Outcome, *, count: int) -> list[Image]:
-    """Draw the answer on frames spread over the clip's boxes. A feature file has no frames."""
+    """Draw the answer on frames spread over the clip's boxes, if it has a video to draw on."""
     example, prediction = outcome.example, outcome.prediction
-    if isinstance(example.video, Path) and is_feature_file(example.video):
+    try:
+        video = open_video(example.video)
+    except InputError:  # a feature file, or a video that has gone since
         return []
-    video = open_video(example.video)
     times = [box.time for box in prediction.boxes] or video.times[
         slice(*np.searchsorted(video.times, (example.start or 0, example.end or np.inf)))
     ].tolist()
     chosen = [times[len(times) * (2 * n + 1) // (2 * count)] for n in range(count) if times]
-    stills = draw_stills(video, [prediction], chosen, max_side=480)
+    stills = draw_stills(video, [prediction], chosen, side=320)
     quality = cv2.IMWRITE_JPEG_QUALITY, 80
     return [
         Image(
