@@ -63,7 +63,8 @@ def label_by_name(clips: list[Example], file: Path) -> list[Example]:
 
 def read_folder(folder: Path) -> list[Example]:
     """Label each clip with its subfolder or, if it lies in none, with the action in its name."""
-    examples, loose, used = [], [], set()
+    examples, loose = [], []
+    used: set[str] = set()
     for clip in find_clips(folder):
         assert isinstance(clip.video, Path)
         parts = clip.video.relative_to(folder).parts
