@@ -11,6 +11,11 @@ from .errors import InputError as InputError
 from .errors import OutputError as OutputError
 from .errors import UsageError as UsageError
 from .evaluate.cross_validation import cross_validate as cross_validate
+from .features.files import FeatureRecord as FeatureRecord
+from .features.files import read_features as read_features
+from .features.files import write_features as write_features
+from .features.motion.extractor import MotionExtractor as MotionExtractor
+from .features.stip.extractor import StipExtractor as StipExtractor
 from .locate.results import Event as Event
 from .locate.results import Evidence as Evidence
 from .locate.results import FrameBox as FrameBox

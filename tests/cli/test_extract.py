@@ -24,6 +24,14 @@ def test_feature_files_stand_for_their_videos(shell, clips, suffix, features):
         assert others == [pytest.approx(scores, abs=0.01) for scores in answers[0]]
 
 
+def test_feature_files_bring_their_size_and_keep_source_pixels(shell, clips):
+    video = clips / "walk" / "walk-0.mp4"
+    shell("extract", video, "-o", "data/walk/a.npz", "--features", "hof", "--size", "72")
+    assert shell("train", "data", "-o", "m", "--preset", "paper").status == 0
+    stored, read = shell("predict", "m", "data/walk/a.npz", video, "--json", "--boxes").records
+    assert stored["boxes"] == read["boxes"] != []
+
+
 def test_a_model_refuses_other_features(shell, model, clips):
     video = clips / "walk" / "walk-0.mp4"
     shell("extract", video, "-o", "motion.npz")

@@ -21,8 +21,8 @@ def test_without_tracks_a_box_keeps_the_points_inside():
 
 
 def test_an_actor_keeps_its_reach_and_a_passer_by_is_dropped():
-    features = features_at([10, 20, 30, 55, 40, 70, 90], track=[1, 1, 1, 1, 2, 2, 2])
-    assert points_of_actor(features, LEFT_HALF, tracked=True).tolist() == [True] * 4 + [False] * 3
+    features = features_at([20] * 9 + [55, 40, 70, 90], track=[1] * 10 + [2] * 3)
+    assert points_of_actor(features, LEFT_HALF, tracked=True).tolist() == [True] * 10 + [False] * 3
 
 
 def test_a_box_round_the_start_of_a_walk_means_the_walker():

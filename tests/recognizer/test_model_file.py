@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -55,6 +56,24 @@ def test_a_release_that_learns_differently_fits_the_model_again(paper_model, uns
     write_archive(tmp_path / "model", manifest | {"learned_version": 0}, taught)
     scores = load(tmp_path / "model").decision_function(unseen)
     np.testing.assert_array_equal(scores, load(paper_model).decision_function(unseen))
+
+
+def test_a_file_of_format_1_opens_whole():
+    # Never write this file again: it stands for the models that users have kept.
+    model = load(Path(__file__).with_name("format-1.model")).model
+    assert [(clip.label, clip.group, clip.points) for clip in model.clips] == [
+        ("walk", "figure 0", 86),
+        ("jump", "figure 0", 90),
+        ("jump", "figure 1", 96),
+        ("walk", "figure 1", 96),
+    ]
+    assert {(clip.start, clip.end, clip.box) for clip in model.clips} == {
+        (0.2, 1.6, (2, 2, 126, 95))
+    }
+    assert (model.descriptors().sum(), model.points["x"].sum()) == (1689094, 23544)
+    assert (model.settings.features.kind, *model.mirror[:3]) == ("hog", 48, 51, 50)
+    for bag in model.bags():
+        assert model.classifier.decide(bag.descriptors).top == bag.clip.label
 
 
 def test_a_model_of_another_extractor_version_opens_but_refuses_videos(

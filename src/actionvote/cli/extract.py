@@ -35,7 +35,7 @@ def extract(
     """
     from actionvote.cli.inputs import expand_folders
     from actionvote.cli.outputs import check_output, keep_if_incomplete
-    from actionvote.datasets.read import is_feature_file
+    from actionvote.datasets.feature_files import is_feature_file
     from actionvote.features.extraction import Extraction
     from actionvote.features.files import FeatureRecord, write_features
     from actionvote.recognizer.records import extract_records

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from actionvote.datasets.read import is_feature_file
+from actionvote.datasets.feature_files import is_feature_file
 from actionvote.errors import InputError
 from actionvote.runtime.progress import OnError
 from actionvote.video.source import find_videos

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from actionvote.cli.console import Failures
-from actionvote.datasets.read import is_feature_file
+from actionvote.datasets.feature_files import is_feature_file
 from actionvote.errors import InputError, OutputError, UsageError
 from actionvote.recognizer.model_file import FORMAT
 from actionvote.runtime.archive import Archive

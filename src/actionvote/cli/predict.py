@@ -94,7 +94,7 @@ def _say_answer(answer: "Prediction") -> None:
 
 def _plan_drawing(output: Path, model: Path, videos: list[str]) -> dict[str, Path]:
     from actionvote.cli.outputs import check_output, render_paths
-    from actionvote.datasets.read import is_feature_file
+    from actionvote.datasets.feature_files import is_feature_file
 
     if stored := next(filter(is_feature_file, videos), None):
         raise UsageError(f"--render needs videos, and {stored} holds only features")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Generic
 
-from actionvote.datasets.read import is_feature_file
+from actionvote.datasets.feature_files import is_feature_file
 from actionvote.features.settings import FeatureKind
 from actionvote.features.stream import AnyStretch
 from actionvote.runtime.arrays import Array

@@ -1,5 +1,6 @@
 """Which features to extract. Imports nothing heavy, so that the command line can name them."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -74,3 +75,9 @@ class FeatureSettings:
         from actionvote.features.stip.extractor import StipExtractor
 
         return StipExtractor(self.kind, hog3d=self.hog3d)
+
+
+def settings_in(extractor: str) -> dict[str, int | str]:
+    """Read ``size`` and ``hog3d`` back from a `FeatureSettings.extractor`, where it has them."""
+    found = re.findall(r" (size|hog3d)=(\w{1,9})", extractor)
+    return {name: int(value) if value.isdecimal() else value for name, value in found}

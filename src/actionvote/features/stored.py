@@ -10,7 +10,7 @@ from actionvote.features.points import Features
 from actionvote.features.request import Request, Stream
 from actionvote.features.settings import FeatureKind, FeatureSettings
 from actionvote.features.stream import AnyStretch, Stretch
-from actionvote.video.frames import RATE, SOURCE_FRAME, Geometry
+from actionvote.video.frames import RATE, SOURCE_FRAME
 
 if TYPE_CHECKING:
     from actionvote.features.files import FeatureRecord
@@ -65,12 +65,11 @@ class StoredFeatures(Generic[AnyStretch]):
         features = Features(
             found.points, record.descriptors_for(kind), found.start, found.stop, found.blobs
         ).between(*request.frames)
-        # The video is not at hand, so working frames and pixels stand for the source's.
+        # The video is not at hand, so working frames stand for the source's.
         shown = np.zeros(features.stop - features.start, SOURCE_FRAME)
         shown["frame"] = np.arange(features.start, features.stop)
         shown["time"] = shown["frame"] / RATE
-        geometry = Geometry((0, 0, record.width, record.height), record.width, record.height)
-        yield self._then(Stretch(features, geometry, shown, ()))
+        yield self._then(Stretch(features, record.geometry, shown, ()))
 
 
 def _raise(error: InputError) -> Iterator[AnyStretch]:

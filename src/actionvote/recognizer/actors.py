@@ -9,7 +9,7 @@ from actionvote.runtime.arrays import Floats, Mask, Records
 from actionvote.video.frames import RATE, Box
 
 MOSTLY_INSIDE = 0.5
-FITTING = 0.7
+FITTING = 0.85
 """One actor has this share of its points in its box, in the frames in which it has any there."""
 
 

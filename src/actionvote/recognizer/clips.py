@@ -10,9 +10,9 @@ from pathlib import Path
 
 from actionvote.datasets.check import check_examples, find_problems
 from actionvote.datasets.example import Example
+from actionvote.datasets.feature_files import is_feature_file
 from actionvote.datasets.names import with_groups
 from actionvote.datasets.paths import exists
-from actionvote.datasets.read import is_feature_file, read_examples
 from actionvote.errors import ActionVoteWarning, DataError, InputError, UsageError
 from actionvote.features.extraction import Extraction, unchanged
 from actionvote.features.points import Features
@@ -57,6 +57,8 @@ def as_examples(
     if isinstance(videos, str | os.PathLike):
         if labels is not None:
             raise UsageError("expected a list of videos to go with the labels, got one path")
+        from actionvote.datasets.read import read_examples  # Predicting has no use for its parsers.
+
         videos = read_examples(videos)
     given = list(videos)
     if labels is None and not all(isinstance(video, Example) for video in given):

@@ -121,6 +121,9 @@ class Model:
         bags = sorted(bags, key=lambda bag: (bag.clip.identity, bag.clip.label))
         clips = tuple(bag.clip for bag in bags)
         parts = [bag.descriptors for bag in bags]
+        lengths = {part.shape[1] for part in parts} | (set() if mirror is None else {len(mirror)})
+        if len(lengths) > 1:
+            raise DataError([f"descriptors of different lengths do not mix: {sorted(lengths)}"])
         classifier = settings.new_classifier(mirror)
         with single_threaded_libraries():
             labels, groups = [clip.label for clip in clips], [clip.group for clip in clips]

@@ -12,7 +12,7 @@ from actionvote.datasets.example import Example
 from actionvote.errors import UsageError
 from actionvote.features.extraction import Extraction
 from actionvote.features.request import Source
-from actionvote.features.settings import FeatureKind, FeatureSettings, Hog3dPreset
+from actionvote.features.settings import FeatureKind, FeatureSettings, Hog3dPreset, settings_in
 from actionvote.locate.results import Prediction
 from actionvote.recognizer import answers, changes, clips
 from actionvote.recognizer.changes import ActorBoxes
@@ -91,7 +91,7 @@ class ActionRecognizer(Estimator):
     @property
     def settings(self) -> Settings:
         """The method that the parameters come to."""
-        return self._settings(self.features)
+        return self._settings({})
 
     @property
     def model(self) -> Model:
@@ -160,8 +160,9 @@ class ActionRecognizer(Estimator):
     def fit_clips(
         self, taught: Sequence[Clip], *, actor_boxes: StrPath | ActorBoxes | None = None
     ) -> Self:
-        """Learn from extracted clips. Unless `features` is set, feature files bring their own."""
-        settings = self._settings(self.features or next((clip.kind for clip in taught), None))
+        """Learn from extracted clips. Feature files bring the settings that are not set here."""
+        own = {"features": taught[0].kind, **settings_in(taught[0].extractor)} if taught else {}
+        settings = self._settings(own)
         return self._adopt(changes.teach(settings, taught, changes.actor_boxes_from(actor_boxes)))
 
     def recognize(
@@ -269,10 +270,11 @@ class ActionRecognizer(Estimator):
         with locked(path):
             write_model(path, model)
 
-    def _settings(self, features: FeatureKind | None) -> Settings:
-        method = self.get_params()
-        del method["features"], method["jobs"], method["cache"], method["scheduler"]
-        return choose_settings(features=features, **method)
+    def _settings(self, fallbacks: dict[str, Any]) -> Settings:
+        method = {name: value for name, value in self.get_params().items() if value is not None}
+        for name in ("jobs", "cache", "scheduler"):
+            method.pop(name, None)
+        return choose_settings(**fallbacks | method)
 
     def _extraction(self, settings: FeatureSettings) -> Extraction:
         return Extraction(settings, self.jobs, self.cache, self.scheduler)

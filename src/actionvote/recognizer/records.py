@@ -31,5 +31,7 @@ def extract_records(
 def _as_record(stream: Stream[Stretch]) -> FeatureRecord:
     whole = Stretch.join(list(stream.stretches))
     warn_of_losses(stream.name, whole.losses)
-    size = whole.geometry.width, whole.geometry.height
-    return FeatureRecord(stream.name, whole.features, stream.kind, stream.extractor, *size)
+    geometry = whole.geometry
+    size = geometry.width, geometry.height
+    region = None if geometry.region == (0, 0, *size) else geometry.region
+    return FeatureRecord(stream.name, whole.features, stream.kind, stream.extractor, *size, region)
