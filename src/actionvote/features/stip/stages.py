@@ -1,0 +1,128 @@
+"""The stages between frames and described points, moved on together by one clock.
+
+::
+
+    frames -> Pyramid -> ScaleSpace -> Detector -> points
+                 |           `-> HOG
+                 `-> FlowBins -> HOF
+    frames -> IntegralVideo -> HOG3D
+
+The clock counts the frames that were fed. Each stage keeps a fixed distance behind it, in a ring
+just long enough for the stages that follow. At the end the clock runs on without frames.
+"""
+
+from typing import Literal
+
+import numpy as np
+
+from actionvote.features.points import POINT, Features
+from actionvote.features.settings import Hog3dPreset
+from actionvote.features.stip.flow import FlowBins
+from actionvote.features.stip.harris import Detector
+from actionvote.features.stip.histograms import (
+    HOF_MIRROR,
+    HOG_MIRROR,
+    describe_flow,
+    describe_gradients,
+)
+from actionvote.features.stip.hog3d import LAYOUTS, IntegralVideo
+from actionvote.features.stip.response import BORDER
+from actionvote.features.stip.scales import DELAY, SCALES, STEP, Pyramid, Scale, ScaleSpace
+from actionvote.runtime.arrays import Bytes, Floats, Ints, Records
+
+Descriptor = Literal["hog", "hof", "hoghof", "hog3d"]
+
+
+def mirror_of(descriptor: Descriptor, hog3d: Hog3dPreset) -> Ints:
+    """Find the permutation of a descriptor that mirrors its video left to right."""
+    if descriptor == "hog3d":
+        return LAYOUTS[hog3d].mirror()
+    both = np.concatenate([HOG_MIRROR, len(HOG_MIRROR) + HOF_MIRROR])
+    return {"hog": HOG_MIRROR, "hof": HOF_MIRROR, "hoghof": both}[descriptor]
+
+
+class Stages:
+    """Finds and describes the points of one run of frames, whose first is number `origin`.
+
+    Without a `descriptor` it only finds them. With `given` points, which must be in order of frame
+    and inside the video, it describes those instead. Results are ordered by frame, then scale.
+    """
+
+    def __init__(
+        self,
+        shape: tuple[int, int],
+        descriptor: Descriptor | None,
+        *,
+        hog3d: Hog3dPreset = "kth",
+        origin: int = 0,
+        given: Records | None = None,
+    ) -> None:
+        self._shape, self._origin, self._given, self._clock = shape, origin, given, 0
+        self._length = len(mirror_of(descriptor, hog3d)) if descriptor else 0
+        self._hog = descriptor in ("hog", "hoghof")
+        if given is None:
+            self._scales = [scale for scale in SCALES if min(shape) >> scale.level > 2 * BORDER]
+        else:
+            self._scales = [scale for scale in SCALES if scale.holds(given).any()]
+        detected = self._scales if given is None else []
+
+        self._pyramid = Pyramid(*shape)
+        self._space = ScaleSpace(self._pyramid, self._scales if self._hog else detected)
+        self._detectors = {scale: Detector(scale, self._space.smooth[scale]) for scale in detected}
+        self._flow = FlowBins(self._pyramid) if descriptor in ("hof", "hoghof") else None
+        self._integral = IntegralVideo(shape, LAYOUTS[hog3d]) if descriptor == "hog3d" else None
+
+    def feed(self, pixels: Bytes) -> Features:
+        """Take any number of frames, and return the stretch that they complete."""
+        parts = [pixels[start : start + STEP] for start in range(0, max(len(pixels), 1), STEP)]
+        return Features.join([self._tick(part, len(part)) for part in parts])
+
+    def flush(self) -> Features:
+        """Return the rest."""
+        nothing = np.zeros((0, *self._shape), np.uint8)
+        return Features.join([self._tick(nothing, STEP) for _ in range(DELAY // STEP)])
+
+    def _tick(self, pixels: Bytes, frames: int) -> Features:
+        before, self._clock = self._clock, self._clock + frames
+        self._pyramid.push(pixels)
+        self._space.advance(before, self._clock)
+        if self._flow:
+            self._flow.advance()
+        if self._integral:
+            self._integral.push(pixels)
+
+        found = {scale: self._find(scale, before) for scale in self._scales}
+        count = sum(map(len, found.values()))
+        points, descriptors = np.zeros(count, POINT), np.empty((count, self._length), np.float32)
+        rows = slice(0, 0)
+        for scale, places in found.items():
+            if len(places):
+                rows = slice(rows.stop, rows.stop + len(places))
+                part = points[rows]
+                part["frame"], part["y"], part["x"] = places.T
+                part["sigma2"], part["tau2"] = scale.sigma2, scale.tau2
+                self._describe(scale, places, descriptors[rows])
+        points["frame"] += self._origin
+        order = np.argsort(points["frame"], kind="stable")
+        start, stop = (self._origin + max(time - DELAY, 0) for time in (before, self._clock))
+        return Features(points[order], descriptors[order], start, stop)
+
+    def _find(self, scale: Scale, before: int) -> Ints:
+        """List the ``(frame, row, column)`` that are due, in pixels of the full picture."""
+        if self._given is None:
+            return self._detectors[scale].advance(before, self._clock, self._pyramid.stop - 1)
+        frames = before - DELAY, self._clock - DELAY
+        due = self._given[slice(*np.searchsorted(self._given["frame"], frames))]
+        due = due[scale.holds(due)]
+        return np.column_stack([due["frame"], due["y"], due["x"]]).astype(np.int64)
+
+    def _describe(self, scale: Scale, places: Ints, out: Floats) -> None:
+        last = self._pyramid.stop - 1
+        if self._hog:
+            smooth = self._space.smooth[scale]
+            out[:, : len(HOG_MIRROR)] = describe_gradients(smooth, scale, places, last)
+        if self._flow:
+            bins, grey = self._flow.levels[scale.level], self._pyramid.levels[scale.level]
+            out[:, -len(HOF_MIRROR) :] = describe_flow(bins, grey.shape[1:], scale, places, last)
+        if self._integral:
+            out[:] = self._integral.describe(scale, places)
