@@ -47,6 +47,13 @@ class Instructions:
         """Write to `offset` bytes past a byte pointer, however it is aligned."""
         self.builder.store(value, self._pointer(address, value.type, offset), align=1)
 
+    def prefetch(self, address: Value, offset: int) -> None:
+        """Start fetching `offset` bytes past a byte pointer. An invalid address does no harm."""
+        kind = ir.FunctionType(ir.VoidType(), [address.type, I32, I32, I32])
+        function = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
+        read, keep_close, data = I32(0), I32(3), I32(1)
+        self.builder.call(function, [self._pointer(address, I8, offset), read, keep_close, data])
+
     def pick(self, first: Value, second: Value, lanes: Iterable[int]) -> Value:
         """Make a vector from the given lanes of two vectors laid end to end."""
         order = list(lanes)

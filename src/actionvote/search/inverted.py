@@ -93,9 +93,7 @@ class InvertedIndex(Index):
 
     def _nearest(self, queries: Bytes, k: int) -> Ints:
         probes, _ = self.centres.search(queries, self.probes)
-        # The nearest list goes first: after it, few vectors are near enough to be looked at twice.
-        keys = self.lists.scan(queries, probes[:, :1], k)
-        return self.lists.scan(queries, probes[:, 1:], k, keys)
+        return self.lists.scan(queries, probes, k)
 
 
 def _distant_neighbours(vectors: Bytes, trial: Ints, metric: Metric) -> Ints:

@@ -66,7 +66,7 @@ class Lists:
                 biases[part] = np.einsum("psv,psv->ps", wide, wide - 254)
         return cls(vectors.shape[1], panels, biases, rows, starts)
 
-    def scan(self, queries: Bytes, probes: Ints, k: int, keys: Ints | None = None) -> Ints:
+    def scan(self, queries: Bytes, probes: Ints, k: int) -> Ints:
         """Find each query's `k` least keys in the lists that it probes.
 
         Parameters
@@ -77,20 +77,16 @@ class Lists:
             ``(queries, any)``: distinct list numbers, or -1 for none.
         k
             How many neighbours.
-        keys
-            The result of a scan of other lists for the same queries and `k`, to be updated.
 
         Returns
         -------
         keys
             ``(queries, k or more)``, sorted. Only the first `k` count.
         """
-        shape = len(queries), -(-k // KEYS) * KEYS
-        keys = no_keys(*shape) if keys is None else keys
         if queries.shape[1] != self.dimension:
             raise UsageError(f"expected {self.dimension} values a vector, got {queries.shape[1]}")
-        if keys.shape != shape or len(probes) != len(queries) or (probes >= len(self)).any():
-            raise ValueError("the probes and keys do not fit the queries and the lists")
+        if len(probes) != len(queries) or (probes >= len(self)).any():
+            raise ValueError("the probes do not fit the queries and the lists")
         values = _padded(queries, SLICE[self.metric])
         biases = np.zeros(len(queries), np.int32)
         if self.metric == "l2":
@@ -99,6 +95,7 @@ class Lists:
         stored = map(_read_only, (self.panels, self.biases, self.rows, self.starts))
         panels, stored_biases, rows, starts = stored
         probes = _read_only(probes.astype(np.int32, copy=False))
+        keys = no_keys(len(queries), -(-k // KEYS) * KEYS)
         scan_lists(panels, stored_biases, rows, starts, values, biases, probes, k, keys)
         return keys
 

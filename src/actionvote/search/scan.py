@@ -39,6 +39,9 @@ SLICE = {"l1": 8, "l2": 4}
 KEYS = 8
 """Keys that are moved at once: a row of keys has a multiple of this many."""
 
+_AHEAD = 4096
+"""Bytes. A processor's own prefetcher takes too long to notice that a short list is being read."""
+
 _intrinsic: Callable[[Callable[..., Any]], Any] = intrinsic
 
 
@@ -118,6 +121,7 @@ def emit_distances(
         ]
         with cgutils.for_range(builder, slices) as loop:
             line = builder.gep(panel, [builder.mul(loop.index, I64(PANEL * size))])
+            emit.prefetch(line, start + _AHEAD)
             stored = [emit.load(line, lanes, start + half * emit.width) for half in range(2)]
             for query, pair in zip(queries, sums, strict=True):
                 address = builder.gep(query, [builder.mul(loop.index, I64(size))])

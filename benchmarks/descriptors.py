@@ -1,0 +1,87 @@
+"""Real descriptors, as many as a search benchmark asks for.
+
+The videos are shuffled, and a tenth are set aside for the queries. The rest are extracted at the
+usual working size, and each descriptor is also stored mirrored. While that is too few, they are
+extracted again, each time 7% smaller. All that comes from one video stays together, as it does
+in a model. ``motion`` descriptors are then reduced to 64 bytes along their principal axes, each
+scaled by the inverse root of its deviation.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from actionvote.classify.interface import as_bytes
+from actionvote.features.settings import (
+    MOTION_SIZE,
+    PAPER_SIZE,
+    SIZES,
+    FeatureKind,
+    FeatureSettings,
+)
+from actionvote.features.stream import stream_features
+from actionvote.runtime.arrays import Bytes
+from actionvote.search.index import Metric
+from actionvote.video.reader import read_frames
+from actionvote.video.source import find_videos, open_video
+
+METRICS: dict[FeatureKind, Metric] = {"hoghof": "l1", "motion": "l2"}
+
+_SHRINK = 0.93
+_AXES = 64
+
+
+def real_descriptors(
+    folders: Sequence[Path], kind: FeatureKind, *, count: int, queries: int
+) -> tuple[Bytes, Bytes]:
+    """Return `count` descriptors to store, and at most `queries` from other videos."""
+    rng = np.random.default_rng(0)
+    videos = [video for folder in folders for video in find_videos(folder)]
+    if len(videos) < 2:
+        raise ValueError(f"expected at least two videos, found {len(videos)}")
+    videos = [videos[number] for number in rng.permutation(len(videos))]
+    held = max(len(videos) // 10, 1)
+    asked = np.concatenate([_extract(video, kind, 1) for video in videos[:held]])
+    asked = asked[rng.permutation(len(asked))[:queries]]
+    stored = _gather(videos[held:], kind, count)
+    return _project(stored, asked) if kind == "motion" else (stored, asked)
+
+
+def _gather(videos: Sequence[Path], kind: FeatureKind, count: int) -> Bytes:
+    mirror = FeatureSettings(kind, PAPER_SIZE).new_extractor().mirror
+    found: list[list[Bytes]] = [[] for _ in videos]
+    turn = 0
+    while count:
+        step, number = divmod(turn, len(videos))
+        descriptors = _extract(videos[number], kind, _SHRINK**step)
+        found[number].append(np.concatenate([descriptors, descriptors[:, mirror]])[:count])
+        count -= len(found[number][-1])
+        turn += 1
+    return np.concatenate([part for parts in found for part in parts])
+
+
+def _extract(path: Path, kind: FeatureKind, scale: float) -> Bytes:
+    video = open_video(path)
+    size = min(video.width, video.height, MOTION_SIZE if kind == "motion" else PAPER_SIZE)
+    if size * scale < SIZES[0]:
+        raise ValueError("these videos do not hold that many descriptors")
+    settings = FeatureSettings(kind, round(size * scale))
+    frames = read_frames(video, size=settings.size, blend=settings.blend)
+    stretches = stream_features(frames, settings)
+    return np.concatenate([as_bytes(stretch.features.descriptors) for stretch in stretches])
+
+
+def _project(stored: Bytes, queries: Bytes) -> tuple[Bytes, Bytes]:
+    from sklearn.decomposition import PCA
+
+    pca = PCA(_AXES, random_state=0).fit(np.float32(stored[:: len(stored) // 50_000 + 1]))
+    deviations = pca.explained_variance_**0.5
+    gain = 127 / (4 * np.sqrt(deviations * deviations[0]))
+
+    def project(descriptors: Bytes) -> Bytes:
+        parts = np.array_split(descriptors, len(descriptors) // 50_000 + 1)
+        values = (128 + gain * pca.transform(np.float32(part)) for part in parts)
+        return np.concatenate([np.uint8(np.rint(part).clip(0, 255)) for part in values])
+
+    return project(stored), project(queries)
