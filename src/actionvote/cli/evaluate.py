@@ -76,6 +76,7 @@ def say_figures(table: "Table") -> None:
         rows = [[f"{n:>2} {row[0]}", *row[1:]] for n, row in zip(numbers, rows, strict=True)]
     say(table.title)
     say_table([header, *rows])
-    for line in textwrap.wrap(table.note, _LINE):
-        say(line)
+    for note in table.note.splitlines():
+        for line in textwrap.wrap(note, _LINE):
+            say(line)
     say()

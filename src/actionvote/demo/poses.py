@@ -37,7 +37,7 @@ class Pose(NamedTuple):
 
 def _pulse(phase: Floats) -> Floats:
     """Rise from 0 to 1 and fall again, once a cycle."""
-    return (1 - np.cos(phase)) / 2
+    return np.asarray((1 - np.cos(phase)) / 2)
 
 
 def _walk(phase: Floats) -> Pose:
@@ -156,7 +156,7 @@ def place_joints(table: Floats, *, legs: float) -> dict[str, Floats]:
         forward, sideways = np.sin(swing) * np.cos(spread), SIDES * np.sin(spread)
         x = forward * np.cos(pose.turn) - sideways * np.sin(pose.turn)
         y = np.broadcast_to(np.cos(swing) * np.cos(spread), x.shape)
-        return length * np.stack([x, y], axis=-1)
+        return np.stack([length * x, length * y], axis=-1)
 
     trunk, up, out = 0.81 - legs, np.pi - pose.lean, np.pi / 2
     neck = bone(trunk, up)

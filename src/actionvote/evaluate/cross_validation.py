@@ -8,7 +8,6 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 import numpy as np
 
@@ -21,6 +20,8 @@ from actionvote.recognizer.recognizer import ActionRecognizer
 from actionvote.runtime.arrays import Ints
 from actionvote.runtime.executors import open_executor
 from actionvote.runtime.progress import OnError, Progress
+
+_EXTRACTION_SHARE = 0.7  # of the progress bar
 
 
 @dataclass(frozen=True)
@@ -62,40 +63,40 @@ def cross_validate(
     examples = as_examples(data, None, None)
     if len({example.label for example in examples} - {BACKGROUND}) < 2:
         raise DataError(["evaluation needs clips of at least two actions"])
-    step = part_of(progress, 0, 0.7)
+    step = part_of(progress, 0, _EXTRACTION_SHARE)
     clips = recognizer.extract_clips(examples, progress=step, on_error=on_error)
     warn_of_stillness(clips)
     examples = [clip.example for clip in clips]
     plan = make_folds(examples, folds=folds, seed=recognizer.seed)
     for warning in plan.warnings:
         warnings.warn(warning, ActionVoteWarning, stacklevel=2)
-    # Feature files bring their own kind of descriptor.
-    method = recognizer.get_params() | {"features": recognizer.features or clips[0].kind}
+    method = recognizer.get_params()
+    method["features"] = recognizer.features or clips[0].kind  # Feature files bring their own.
     settings = ActionRecognizer(**method).settings
-    rounds = [_Round(fold, taught, tested) for fold, (taught, tested) in enumerate(plan)]
-    if details:
-        rounds = _smaller_rounds(examples, plan, settings.seed) + rounds
+    rounds = _smaller_rounds(examples, plan, settings.seed) if details else []
+    rounds += [_Round(fold, taught, tested) for fold, (taught, tested) in enumerate(plan)]
 
-    def play(round_: _Round) -> list[Outcome]:
+    def play(round_: _Round) -> dict[int, Outcome]:
         place_mistakes = details and round_.limit is None and settings.has_votes
         return _play(round_, clips, ActionRecognizer(**method), place_mistakes=place_mistakes)
 
-    played = []
+    outcomes: dict[int | None, dict[int, Outcome]] = {round_.limit: {} for round_ in rounds}
     with open_executor(jobs=recognizer.jobs) as executor:
-        for round_, outcomes in zip(rounds, executor.map(play, rounds), strict=True):
-            played.append((round_, outcomes))
-            part_of(progress, 0.7, 1)(len(played), len(rounds))
+        for number, played in enumerate(executor.map(play, rounds)):
+            outcomes[rounds[number].limit] |= played
+            part_of(progress, _EXTRACTION_SHARE, 1)(number + 1, len(rounds))
 
-    curve = []
-    for _, same_limit in groupby(played, key=lambda pair: pair[0].limit):
-        by_clip, sizes = {}, []
-        for round_, outcomes in same_limit:
-            by_clip.update(zip(round_.tested, outcomes, strict=True))
-            sizes += Counter(examples[number].label for number in round_.taught).values()
-        in_order = tuple(by_clip[number] for number in sorted(by_clip))
-        evaluation = Evaluation(in_order, settings, plan.description, warnings=plan.warnings)
-        curve.append(Step(float(np.mean(sizes)), evaluation.mean_class_accuracy))
-    return replace(evaluation, learning_curve=tuple(curve) if details else ())
+    evaluations = {
+        limit: Evaluation(tuple(own[n] for n in sorted(own)), settings, plan.description)
+        for limit, own in outcomes.items()
+    }
+    curve = tuple(
+        Step(_clips_per_action(examples, rounds, limit), evaluation.mean_class_accuracy)
+        for limit, evaluation in evaluations.items()
+    )
+    return replace(
+        evaluations[None], learning_curve=curve if details else (), warnings=plan.warnings
+    )
 
 
 def part_of(progress: Progress | None, start: float, end: float) -> Progress:
@@ -107,14 +108,16 @@ def part_of(progress: Progress | None, start: float, end: float) -> Progress:
 
 def _play(
     round_: _Round, clips: Sequence[Clip], model: ActionRecognizer, *, place_mistakes: bool
-) -> list[Outcome]:
+) -> dict[int, Outcome]:
+    """Teach the model, and return the outcome of each tested clip by its number."""
     model.fit_clips([clips[number] for number in round_.taught])
-    outcomes = []
-    for clip in (clips[number] for number in round_.tested):
+    outcomes = {}
+    for number in round_.tested.tolist():
+        clip = clips[number]
         outcome = Outcome(clip.example, model.recognize_clip(clip), round_.fold)
         if place_mistakes and not outcome.right:
             outcome = replace(outcome, prediction=model.recognize_clip(clip, boxes=True))
-        outcomes.append(outcome)
+        outcomes[number] = outcome
     return outcomes
 
 
@@ -135,3 +138,16 @@ def _smaller_rounds(examples: Sequence[Example], plan: Folds, seed: int) -> list
             rounds.append(_Round(fold, taught, tested, limit))
         limit *= 2
     return rounds
+
+
+def _clips_per_action(
+    examples: Sequence[Example], rounds: Sequence[_Round], limit: int | None
+) -> float:
+    """Average, over the rounds with this limit, how many clips of an action were taught."""
+    taught = Counter(
+        (round_.fold, examples[number].label)
+        for round_ in rounds
+        if round_.limit == limit
+        for number in round_.taught
+    )
+    return taught.total() / len(taught)

@@ -79,7 +79,7 @@ def iou(first: Floats, second: Floats) -> Floats:
     (low1, high1), (low2, high2) = np.split(first, 2, axis=-1), np.split(second, 2, axis=-1)
     shared = np.maximum(np.minimum(high1, high2) - np.maximum(low1, low2), 0).prod(axis=-1)
     union = (high1 - low1).prod(axis=-1) + (high2 - low2).prod(axis=-1) - shared
-    return np.divide(shared, union, out=np.zeros(np.shape(union)), where=union > 0)
+    return np.asarray(shared / np.where(union > 0, union, 1))
 
 
 def match_events(found: Sequence[Timed], truth: Sequence[Timed], *, threshold: float = 0.5) -> Ints:

@@ -16,6 +16,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str = ""
+    """One sentence or more to a line."""
     shares: Sequence[Sequence[float]] = ()
     """Only in a confusion matrix: each cell's part of its row, from 0 to 1."""
 

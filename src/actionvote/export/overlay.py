@@ -79,7 +79,7 @@ class Overlay:
         scale = np.divide(canvas.shape[1::-1], self._source_size)
         pen = max(2, round(math.sqrt(canvas.shape[0] * canvas.shape[1]) / 300))
         tags, corner = [], 3 * pen
-        for number in np.flatnonzero((self._starts <= time) & (time < self._ends)):
+        for number in np.flatnonzero((self._starts <= time) & (time < self._ends)).tolist():
             result, voters = self._results[number], self._voters[number]
             color = self._colors.get(result.label or "", _UNLABELLED)
             near = voters[slice(*np.searchsorted(voters["time"], (time - _GLOW, time + _GLOW)))]

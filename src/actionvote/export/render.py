@@ -7,6 +7,7 @@ from actionvote.export.overlay import Overlay
 from actionvote.locate.results import Event, Prediction
 from actionvote.runtime.arrays import Array, Bytes
 from actionvote.runtime.files import StrPath
+from actionvote.runtime.threads import count_jobs, single_threaded_libraries
 from actionvote.video.reader import read_pictures
 from actionvote.video.source import Video, open_video
 from actionvote.video.writer import write_video
@@ -18,6 +19,7 @@ def render(
     path: StrPath,
     *,
     max_side: int = 1920,
+    jobs: int | None = 1,
 ) -> None:
     """Write `video` with its results drawn on it, as H.264 that plays in a browser.
 
@@ -32,11 +34,15 @@ def render(
         Ask for them with ``boxes=True``, or only their labels can be drawn.
     max_side
         A larger video is reduced until its longer side has this many pixels.
+    jobs
+        Threads for the encoder; ``None`` is one for each core.
     """
     source = video if isinstance(video, Video) else open_video(video)
     overlay = Overlay(results, source_size=(source.width, source.height))
     pictures = read_pictures(source, max_side=max_side)
-    write_video(path, ((time, overlay.draw(rgb, frame, time)) for frame, time, rgb in pictures))
+    drawn = ((time, overlay.draw(rgb, frame, time)) for frame, time, rgb in pictures)
+    with single_threaded_libraries():
+        write_video(path, drawn, threads=count_jobs(jobs))
 
 
 def draw_stills(

@@ -23,7 +23,8 @@ NEIGHBORS = (1, 3, 5, 7, 9, 15, 25)
 Measure = Literal["mean class accuracy", "mean of the subjects' accuracies"]
 
 
-class Variant(NamedTuple):
+@dataclass(frozen=True)
+class Variant:
     """The paper's preset with some parts exchanged."""
 
     features: FeatureKind
@@ -114,8 +115,8 @@ def _play(
     )
     started = time.thread_time()
     classifier.fit(lesson, [samples[number].example.label for number in taught])
+    classifier.decide(max(questions, key=len)[:1])  # The forest grows at its first search.
     teaching = time.thread_time() - started
-    classifier.decide(max(questions, key=len)[:1])  # compiles, off the clock
     started = time.thread_time()
     answers = [classifier.decide(bag).top for bag in questions]
     return _Round(answers, teaching, time.thread_time() - started)

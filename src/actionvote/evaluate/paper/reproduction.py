@@ -60,7 +60,7 @@ class Reproduction:
 def _as_dict(experiment: Experiment) -> dict[str, Any]:
     results = [
         {
-            **variant._asdict(),
+            **asdict(variant),
             **({} if variant.votes else {"index": None, "neighbors": None}),
             "accuracy": trial.accuracy,
             "right": trial.tally.right,

@@ -95,18 +95,18 @@ def timing_table(run: Reproduction) -> Table:
                 NAMES[variant.classifier] + index,
                 f"{1000 * theirs:,.0f}",
                 f"{1000 * trial.seconds_per_100_frames:,.1f}",
-                f"{trial.teaching_seconds:,.2f}",
+                f"{1000 * trial.teaching_seconds:,.0f}",
                 _printed(run.published.accuracy_of(variant)),
                 percent(trial.accuracy, digits=2),
                 "yes" if variant.classifier == "vote" else "no",
             ]
         )
-    ours = f"Ours{_star(run)}"
-    header = ["Classifier", "Paper ms", "Our ms*", "Teaching s", "Paper", ours, "Localises"]
+    accuracies = "Paper accuracy", f"Our accuracy{_star(run)}"
+    header = ["Classifier", "Paper ms", "Our ms*", "Teaching ms", *accuracies, "Localises"]
     note = (
         "Time to classify the HOGHOF features of 100 frames, on one thread and without "
-        "extraction; time to teach one fold; accuracy; and whether the paper localises with it. "
-        "* Not comparable: the paper timed the whole of KTH on its own machine."
+        "extraction; time to teach one fold; accuracy; and whether the paper localises with it.\n"
+        "* Not comparable: the paper used the whole of KTH, and its own machine."
     )
     title = "Table 2: time and accuracy" if run.dataset.name == "KTH" else "Time and accuracy"
     return Table(title, header, rows, note)
@@ -129,7 +129,7 @@ def _descriptor_rows(experiment: Experiment) -> list[tuple[Variant, str, list[st
         (
             variant,
             f"{NAMES[variant.classifier]}, {variant.features.upper()}",
-            [_measured(experiment.trials[variant._replace(index=index)]) for index in INDEXES],
+            [_measured(experiment.trials[replace(variant, index=index)]) for index in INDEXES],
         )
         for variant in experiment.trials
         if variant.votes and variant.index == "exact" and variant.neighbors == 1
@@ -155,4 +155,4 @@ def _our_columns(run: Reproduction) -> list[str]:
 def _note(run: Reproduction, text: str) -> str:
     if run.comparable:
         return text
-    return f"{text} * Not comparable with the paper: the set is incomplete."
+    return f"{text}\n* Not comparable with the paper: the set is incomplete."

@@ -102,7 +102,7 @@ def _mistakes(mistakes: Sequence[Outcome]) -> Section:
     shown = mistakes[:MOST_MISTAKES]
     text = "The most confident come first: they often point to a wrong label in the data."
     if len(shown) < len(mistakes):
-        text += f" These are {len(shown)} of {len(mistakes):,}; --json lists every clip."
+        text += f" These are {len(shown)} of {len(mistakes):,}; the JSON output has them all."
     return Section("Mistakes", text, cards=[_card(outcome) for outcome in shown])
 
 
@@ -115,7 +115,7 @@ def _card(outcome: Outcome) -> Card:
         refusal = ", refused" if outcome.refused else ""
         title = f"{truth}, taken for {prediction.top} ({prediction.confidence:.0%}{refusal})"
     lines += [
-        f"Most like the taught clip {Path(source.video).name} at {source.start:.1f} s"
+        f"Most like the taught clip {Path(source.video).name} at {source.start:.1f}\N{NBSP}s"
         for source in prediction.evidence[:1]
     ]
     return Card(title, lines, clip_stills(outcome, count=3))

@@ -22,10 +22,10 @@ def write_report(run: Reproduction, path: StrPath) -> None:
     dataset, paper = run.dataset, Variant("hoghof", "vote")
     caveat = "" if run.comparable else " (not comparable)"
     headlines = [
-        (percent(run.published.accuracy_of(paper), digits=2), "Vote-1NN on HOGHOF in the paper"),
+        (percent(run.published.accuracy_of(paper), digits=2), "paper: Vote-1NN, HOGHOF"),
         *(
             (
-                percent(run.main.trials[paper._replace(index=index)].accuracy, digits=2),
+                percent(run.main.trials[Variant("hoghof", "vote", index)].accuracy, digits=2),
                 f"ours, {tables.INDEX_NAMES[index].lower()}{caveat}",
             )
             for index in INDEXES
