@@ -1,0 +1,76 @@
+"""Opening a media file with FFmpeg, such that the file cannot make it open anything else."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Discard, Disposition
+from av.video.stream import VideoStream
+
+from actionvote.errors import InputError
+
+MAX_PIXELS = 8192 * 8192
+"""The largest picture that is read: twice 8K."""
+
+# FFmpeg picks a demuxer by content, and some (hls, dash, concat, sdp...) follow the paths and
+# addresses that they find in it. These hold their own pictures.
+VIDEO_FORMATS = (
+    "apng,asf,av1,avi,cine,dhav,dv,flv,gif,h263,h264,hevc,ivf,jpeg_pipe,m4v,matroska,mjpeg,mov,"
+    "mpeg,mpegts,mpegvideo,mpjpeg,mxf,nut,obu,ogg,rm,ser,vc1,vvc,wtv,yuv4mpegpipe"
+)
+IMAGE_FORMATS = "image2,bmp_pipe,jpeg_pipe,pgm_pipe,png_pipe,ppm_pipe,tiff_pipe,webp_pipe"
+
+
+@contextmanager
+def open_file(path: Path, name: str, *, formats: str = VIDEO_FORMATS) -> Iterator[InputContainer]:
+    """Open `path` if it is in one of `formats`. Errors in the block become `InputError`."""
+    options = {
+        "format_whitelist": formats,
+        "protocol_whitelist": "file",
+        "pattern_type": "none",  # "%d" in a name is no wildcard
+        "max_pixels": str(MAX_PIXELS),
+    }
+    try:
+        # Without the prefix, whatever stands before a colon would be taken for a protocol.
+        with av.open(f"file:{path}", options=options, metadata_errors="replace") as container:
+            yield container
+    except OSError as error:
+        raise InputError(name, f"cannot be read: {error.strerror}") from error
+    except av.ArgumentError as error:
+        cause = "not a kind of video that is read (playlists and single images are not)"
+        raise InputError(name, cause) from error
+    except av.FFmpegError as error:
+        raise InputError(name, f"not a video, or damaged: {error.strerror}") from error
+
+
+def choose_stream(container: InputContainer, name: str) -> VideoStream:
+    """Return the main video stream, with its decoder set to one thread and `MAX_PIXELS`."""
+    stills = Disposition.attached_pic | Disposition.timed_thumbnails
+    streams = [stream for stream in container.streams.video if not stream.disposition & stills]
+    if not streams:
+        cover = ", only cover art" if container.streams.video else ""
+        raise InputError(name, f"holds no video{cover}")
+    streams = [stream for stream in streams if stream.codec_context is not None]
+    if not streams:
+        raise InputError(name, "there is no decoder for its video codec")
+    stream = max(streams, key=lambda stream: stream.width * stream.height)
+    check_size(stream.width, stream.height, name)
+    stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+    stream.codec_context.thread_count = 1
+    return stream
+
+
+def ignore_others(stream: VideoStream) -> None:
+    """Let the demuxer pass over sound and the like without reading it."""
+    for other in stream.container.streams:
+        if other.index != stream.index:
+            other.discard = Discard.all
+
+
+def check_size(width: int, height: int, name: str) -> None:
+    """Refuse a picture of more than `MAX_PIXELS`."""
+    if width * height > MAX_PIXELS:
+        limit = f"{MAX_PIXELS / 1e6:.0f} million pixels"
+        raise InputError(name, f"its {width}x{height} pictures are over the limit of {limit}")

@@ -1,0 +1,117 @@
+"""Signs that part of a file is missing, which FFmpeg reads past without an error."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+from av.video.stream import VideoStream
+
+from actionvote.runtime.arrays import Floats
+
+
+class Loss(NamedTuple):
+    """Something that could not be read, and the second at which it belongs."""
+
+    time: float
+    text: str
+
+
+def summarize_losses(losses: Iterable[str]) -> str:
+    """Join the `Frames.losses` of a video into one line, each once and at most four in full."""
+    texts = list(dict.fromkeys(losses))
+    if len(texts) > 4:
+        texts[2:-1] = [f"{len(texts) - 3} more losses"]
+    return "; ".join(texts)
+
+
+def find_damage(
+    stream: VideoStream,
+    times: Floats,
+    packets: int,
+    corrupt: Floats,
+    after_unread: Floats,
+    failure: str | None,
+) -> tuple[Loss, ...]:
+    """Put into words what a pass over the `packets` of `stream` has shown to be lost."""
+    end = float(times[-1])
+    losses = [Loss(time, f"data is missing at {time:.2f} s") for time in corrupt.tolist()]
+    if len(after_unread):
+        usual = np.median(np.diff(times))
+        for time in after_unread.tolist():
+            before = float(times[max(np.searchsorted(times, time) - 1, 0)])
+            if time - before > 1.5 * usual:
+                losses.append(Loss(before, f"data is missing from {before:.2f} s to {time:.2f} s"))
+
+    kind = stream.container.format.name.split(",")[0]
+    listed = len(stream.index_entries) if kind in ("mov", "avi") else 0
+    with Path(stream.container.name.removeprefix("file:")).open("rb") as file:
+        cut = _is_cut(file, kind)
+    if cut:
+        of = f", at frame {packets} of {listed}" if listed > packets else ""
+        losses.append(Loss(end, f"the file is cut short after {end:.2f} s{of}"))
+    elif failure is not None:
+        losses.append(Loss(end, f"nothing can be read after {end:.2f} s: {failure}"))
+    elif listed > packets:
+        losses.append(Loss(0, f"{listed - packets} of its {listed} frames are missing"))
+    return tuple(sorted(losses))
+
+
+def _is_cut(file: BinaryIO, kind: str) -> bool:
+    """Whether the file ends inside its own structure. Stated counts and durations often lie."""
+    size = os.fstat(file.fileno()).st_size
+    if kind == "gif":
+        file.seek(max(size - 64, 0))
+        return not file.read().rstrip().rstrip(b"\0").endswith(b";")
+    if kind == "mpegts":
+        return all(size % packet for packet in (188, 192, 204))
+    if kind == "flv":  # Each tag is followed by its length.
+        file.seek(size - 4)
+        length = int.from_bytes(file.read(4))
+        file.seek(max(size - 3 - length, 0))
+        return int.from_bytes(file.read(3)) + 11 != length
+    if kind not in _PART_LENGTHS:
+        return False
+    position = 0
+    while position < size:
+        file.seek(position)
+        length = _PART_LENGTHS[kind](file.read(24).ljust(24, b"\0"))
+        if length < 8:  # The length was left open, or this is some other program's trailer.
+            return False
+        position += length
+    return position > size
+
+
+def _box_length(head: bytes) -> int:
+    if head[4:8] not in (b"ftyp", b"moov", b"mdat", b"moof", b"free", b"wide", b"sidx", b"uuid"):
+        return 0
+    length = int.from_bytes(head[:4])
+    return int.from_bytes(head[8:16]) if length == 1 else length
+
+
+def _riff_length(head: bytes) -> int:
+    length = int.from_bytes(head[4:8], "little")
+    return 8 + length if head[:4] == b"RIFF" and 0 < length < 0xFFFFFFFF else 0
+
+
+def _ebml_length(head: bytes) -> int:
+    if head[:4] not in (b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"):  # the header, a segment
+        return 0
+    width = 9 - head[4].bit_length()
+    unknown = (1 << 7 * width) - 1
+    length = int.from_bytes(head[4 : 4 + width]) & unknown
+    return 0 if length == unknown else 4 + width + length
+
+
+def _asf_length(head: bytes) -> int:
+    objects = b"\x30\x26\xb2\x75", b"\x36\x26\xb2\x75"  # the header, the data
+    return int.from_bytes(head[16:24], "little") if head[:4] in objects else 0
+
+
+_PART_LENGTHS = {
+    "mov": _box_length,
+    "avi": _riff_length,
+    "matroska": _ebml_length,
+    "asf": _asf_length,
+}

@@ -1,0 +1,200 @@
+"""Decoding a file from any frame on, with exactly the pictures that a whole read gives.
+
+A packet is stamped with its index before it is decoded, so each picture says which frame it is
+and a frame that never comes out is noticed, whether or not the decoder complains.
+"""
+
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.format import Flags
+from av.video.frame import PictureType, VideoFrame
+from av.video.stream import VideoStream
+
+from actionvote.video.container import choose_stream, ignore_others, open_file
+from actionvote.video.timeline import Timeline
+
+Decoded = tuple[int, VideoFrame | None, str | None]
+"""A frame's number, its picture if it has one, and what is wrong with it, if anything."""
+
+UNDECODED, DAMAGED = "could not be decoded", "is damaged"
+
+_PLACEHOLDER = 16  # bytes: MPEG-4 says "as before" in fewer, and then gives no picture
+
+
+def decode_file(
+    path: Path, name: str, timeline: Timeline, first: int, *, threads: int = 1
+) -> Generator[Decoded, None, None]:
+    """Yield every frame, from a sound keyframe at or before number `first` to the last."""
+    given = -1
+    if threads > 1 and not timeline.counted:
+        with closing(_decode_near(path, name, timeline, first, threads)) as frames:
+            for number, picture, fault in frames:
+                if picture is None or fault:
+                    break  # Threads swallow errors and hide damage in their own way.
+                yield number, picture, fault
+                first, given = max(first, number), number
+            else:
+                return
+    with closing(_decode_near(path, name, timeline, first, 1)) as frames:
+        yield from (frame for frame in frames if frame[0] > given)
+
+
+def can_enter(path: Path, name: str, timeline: Timeline, key: int) -> bool:
+    """Whether decoding can start at ``timeline.keyframes[key]``."""
+    with closing(_decode_from(path, name, timeline, key, 1)) as frames:
+        return _is_sound(next(frames, None))
+
+
+def _decode_near(
+    path: Path, name: str, timeline: Timeline, first: int, threads: int
+) -> Generator[Decoded, None, None]:
+    """Try the last keyframe up to `first`, then ever earlier ones, then the file's start."""
+    numbers = timeline.numbers[timeline.keyframes["index"]]
+    key, stride = int(np.searchsorted(numbers, first, "right")) - 1, 1
+    while key >= 0 and numbers[key] > 0:
+        with closing(_decode_from(path, name, timeline, key, threads)) as frames:
+            head = next(frames, None)
+            if head is not None and _is_sound(head) and head[0] <= first:
+                yield head
+                yield from frames
+                return
+        key, stride = key - stride, 2 * stride
+    yield from _decode_from(path, name, timeline, None, threads)
+
+
+def _is_sound(frame: Decoded | None) -> bool:
+    """Whether a picture owes nothing to earlier ones. Not all that is flagged as key does."""
+    if frame is None:
+        return False
+    _, picture, fault = frame
+    whole = (PictureType.I, PictureType.NONE)
+    return picture is not None and not fault and picture.key_frame and picture.pict_type in whole
+
+
+def _decode_from(
+    path: Path, name: str, timeline: Timeline, key: int | None, threads: int
+) -> Generator[Decoded, None, None]:
+    """Decode from a keyframe, or from the file's start if `key` is None."""
+    for seek in (True, False):
+        with open_file(path, name) as container:
+            stream = choose_stream(container, name)
+            ignore_others(stream)
+            if threads > 1:
+                stream.codec_context.thread_count = threads
+                stream.codec_context.thread_type = "FRAME"
+            if key is None:
+                yield from _number(stream, _packets(container, stream), 0, timeline)
+                return
+            index = int(timeline.keyframes["index"][key])
+            _prime(container, stream)
+            if seek:
+                packets = _seek(container, stream, timeline, key)
+            else:
+                packets = islice(_packets(container, stream), index - 1, None)
+            if packets is not None:
+                yield from _number(stream, packets, index, timeline)
+                return
+
+
+def _packets(container: InputContainer, stream: VideoStream) -> Iterator[av.Packet]:
+    try:
+        yield from (packet for packet in container.demux(stream) if packet.size)
+    except av.FFmpegError:
+        return  # The timeline has met the same error, and reports it.
+
+
+def _prime(container: InputContainer, stream: VideoStream) -> None:
+    """Show the decoder the first packet, which alone names the encoder and so its quirks."""
+    codec = stream.codec_context
+    codec.skip_frame = "ALL"
+    try:
+        codec.decode(next(_packets(container, stream), None))
+    except av.FFmpegError:
+        pass
+    codec.flush_buffers()
+    codec.skip_frame = "DEFAULT"
+
+
+def _seek(
+    container: InputContainer, stream: VideoStream, timeline: Timeline, key: int
+) -> Iterator[av.Packet] | None:
+    """The packets from a keyframe on, or None if seeking does not lead to it."""
+    target = timeline.keyframes[key]
+    position, size = int(target["position"]), int(target["size"])
+    try:
+        if container.format.flags & (Flags.ts_discont.value | Flags.no_timestamps.value):
+            before = int(timeline.keyframes["position"][key - 1]) if key else 0
+            container.seek(before, unsupported_byte_offset=True)
+        else:
+            container.seek(int(target["stamp"]), stream=stream)
+    except av.FFmpegError:
+        return None
+    packets = _packets(container, stream)
+    for packet in packets:
+        if packet.pos == position and packet.size == size:
+            return chain([packet], packets)
+        if (packet.pos or 0) > position:
+            break
+    return None
+
+
+def _number(
+    stream: VideoStream, packets: Iterator[av.Packet], start: int, timeline: Timeline
+) -> Iterator[Decoded]:
+    """Decode `packets`, of which the first has index `start`, and account for every frame."""
+    codec, counted = stream.codec_context, timeline.counted
+    numbers = timeline.numbers.data
+    # After a seek, the frames that are shown before the keyframe are not due.
+    due = None if start else 0
+    place = start - 1
+    failed: set[int] = set()
+    placeholders: set[int] = set()
+    for index, packet in enumerate(chain(islice(packets, len(numbers) - start), [None]), start):
+        if packet is not None:
+            packet.pts = packet.dts = index
+            if packet.size < _PLACEHOLDER:
+                placeholders.add(numbers[index])
+        try:
+            pictures = codec.decode(packet)
+        except av.FFmpegError:
+            if packet is not None:
+                failed.add(numbers[index])
+            continue
+        for picture in pictures:
+            if counted:
+                # A decoder runs `reorder_depth` packets behind; `dts` is the packet it had reached.
+                place = max(place + 1, (picture.dts or 0) - codec.reorder_depth)
+            else:
+                place = place + 1 if picture.pts is None else picture.pts
+            if place >= len(numbers):
+                continue
+            number = numbers[place]
+            if due is None:
+                due = number
+                if failed and max(failed) >= numbers[start]:
+                    return
+            if number < max(due, 0):
+                continue
+            if number > due:
+                yield from _absent(range(due, number), failed, placeholders)
+            yield number, picture, DAMAGED if picture.is_corrupt else None
+            due = number + 1
+    if due is not None:
+        yield from _absent(range(due, len(timeline.times)), failed, placeholders)
+
+
+def _absent(numbers: range, failed: set[int], placeholders: set[int]) -> Iterator[Decoded]:
+    """Report frames that gave no picture.
+
+    One alone, without an error, is no loss: it is a second field, or a reference never shown.
+    """
+    lost = any(number >= numbers.start - 16 for number in failed)
+    lost = lost or sum(number not in placeholders for number in numbers) > 1
+    for number in numbers:
+        yield number, None, UNDECODED if lost else None

@@ -1,0 +1,45 @@
+"""Telling videos from the other files in a folder, by their names."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+VIDEO_SUFFIXES = frozenset(
+    ".264 .265 .3g2 .3gp .apng .asf .avi .cine .dav .divx .dv .f4v .flv .gif .h264 .h265 .hevc "
+    ".ivf .m2t .m2ts .m2v .m4v .mjpeg .mjpg .mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .nut .ogv "
+    ".qt .rm .rmvb .ser .tod .ts .vob .webm .wmv .wtv .y4m".split()
+)
+IMAGE_SUFFIXES = frozenset(".bmp .jpeg .jpg .pgm .png .ppm .tif .tiff .webp".split())
+
+_NUMBERED = re.compile(r"(.*?)(\d+)(\D*)", re.DOTALL)
+
+
+def is_stray(path: Path) -> bool:
+    """Whether a file or folder is hidden, or was left there by an operating system."""
+    return path.name.startswith(".") or path.name in ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
+
+
+def has_video_suffix(path: Path) -> bool:
+    """Whether `path` is named like a video file."""
+    return path.suffix.lower() in VIDEO_SUFFIXES and not is_stray(path)
+
+
+def numbered_images(folder: Path) -> list[Path]:
+    """Return the frames in `folder` by number, or nothing if it is not a folder of frames.
+
+    They are its largest set of two or more images whose names differ only in their last number.
+    Images that lie beside videos or folders are thumbnails.
+    """
+    entries = [entry for entry in folder.iterdir() if not is_stray(entry)]
+    numbered = []
+    for entry in entries:
+        if entry.suffix.lower() not in IMAGE_SUFFIXES:
+            if has_video_suffix(entry) or entry.is_dir():
+                return []
+        elif match := _NUMBERED.fullmatch(entry.stem):
+            numbered.append(((match[1], match[3]), int(match[2]), entry))
+    numbered.sort()
+    for pattern, count in Counter(pattern for pattern, _, _ in numbered).most_common(1):
+        if count > 1:
+            return [entry for other, _, entry in numbered if other == pattern]
+    return []

@@ -1,0 +1,127 @@
+"""Reading a video, or any range of it, in bounded memory."""
+
+from collections.abc import Generator
+from contextlib import closing
+from math import ceil, inf
+
+import numpy as np
+
+from actionvote.errors import UsageError
+from actionvote.runtime.arrays import Bytes
+from actionvote.video.damage import Loss
+from actionvote.video.decode import can_enter
+from actionvote.video.frames import RATE, Box, Frames
+from actionvote.video.pictures import Painter, Reducer, plan_geometry
+from actionvote.video.resample import Resampler
+from actionvote.video.source import Video
+
+PIECE = round(20 * RATE)
+"""The fewest working frames in a piece."""
+
+
+def read_frames(
+    video: Video,
+    *,
+    size: int,
+    region: Box | None = None,
+    start: int = 0,
+    stop: int | None = None,
+    blend: bool = False,
+    chunk: int = 16,
+    threads: int = 1,
+) -> Generator[Frames, None, None]:
+    """Yield the working frames ``[start, stop)``, exactly as a whole read gives them.
+
+    Parameters
+    ----------
+    video : Video
+    size : int
+        The short side is reduced to at most this many pixels.
+    region : (x1, y1, x2, y2), optional
+        The part to look at, in upright source pixels.
+    start, stop : int
+        Working frames, of which there are `RATE` a second. `stop` may lie past the end.
+    blend : bool
+        Where the source is slower than `RATE`, mix neighbouring frames instead of repeating one.
+    chunk : int
+        Working frames in each `Frames` but the last.
+    threads : int
+        Threads for the decoder.
+    """
+    if start < 0 or chunk < 1 or threads < 1:
+        given = f"{start}, {chunk} and {threads}"
+        raise UsageError(f"start must be at least 0, chunk and threads at least 1, not {given}")
+    geometry = plan_geometry(video.layout, video.name, size=size, region=region)
+    stop = video.length if stop is None else min(stop, video.length)
+    if start >= stop:
+        return
+    reducer = Reducer(video.layout, geometry)
+    resampler = Resampler(reducer, blend=blend, chunk=chunk, start=start, stop=stop)
+    for loss in video.timeline.losses if video.timeline else ():
+        if loss.time >= start / RATE:
+            resampler.report(loss)
+
+    times = video.times.data
+    # The last frame before the range: several frames may share the time at which it starts.
+    first = int(np.searchsorted(video.times, start / RATE))
+    if first == len(times) or times[first] > start / RATE:
+        first -= 1
+    with closing(video.decode(first, threads=threads)) as frames:
+        for number, picture, fault in frames:
+            time = times[number]
+            if fault:
+                # Also before `start`: damage smears on until the next keyframe.
+                resampler.report(Loss(time, f"frame {number} at {time:.2f} s {fault}"))
+            yield from resampler.feed(number, time, picture)
+            if resampler.done:
+                return
+    yield from resampler.finish(stop)
+
+
+def pieces(video: Video, *, lead: int) -> list[tuple[int, int]]:
+    """Tile `video` with ranges of working frames that can be read apart at little extra cost.
+
+    Each lasts 20 s or more, and `lead` frames before each cut there is a keyframe. A video that
+    can only be decoded from its start is one piece.
+    """
+    length, timeline = video.length, video.timeline
+    if length < 2 * PIECE:
+        return [(0, length)]
+    if timeline is None:
+        candidates = list(range(PIECE, length, PIECE))
+    else:
+        assert video.path is not None
+        numbers = timeline.numbers[timeline.keyframes["index"]]
+        keys = np.flatnonzero(numbers > 0)
+        samples = keys[len(keys) // 3 :: len(keys) // 3 + 1].tolist()
+        if not any(can_enter(video.path, video.name, timeline, key) for key in samples):
+            return [(0, length)]
+        candidates = [ceil(time * RATE - 1e-9) + lead for time in video.times[numbers[keys]]]
+    cuts = [0]
+    for cut in candidates:
+        if cuts[-1] + PIECE <= cut <= length - PIECE:
+            cuts.append(cut)
+    return list(zip(cuts, [*cuts[1:], length], strict=True))
+
+
+def read_pictures(
+    video: Video, *, start: float = 0, end: float | None = None, max_side: int | None = None
+) -> Generator[tuple[int, float, Bytes], None, None]:
+    """Yield ``(frame number, time, picture)`` for the source frames in ``[start, end)`` seconds.
+
+    Pictures are upright ``(row, column, RGB)`` arrays with no side longer than `max_side`. A frame
+    that cannot be decoded repeats the one before; `read_frames` reports such losses.
+    """
+    paint = Painter(video.layout, max_side)
+    bounds = np.array([start, inf if end is None else end]) - 1e-9
+    first, stop = np.searchsorted(video.times, bounds).tolist()
+    if first >= stop:
+        return
+    last = None
+    with closing(video.decode(first)) as frames:
+        for number, picture, _ in frames:
+            last = last if picture is None else picture
+            if number >= first and last is not None:
+                yield number, float(video.times[number]), paint(last)
+            if number + 1 >= stop:
+                return

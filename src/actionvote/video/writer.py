@@ -1,0 +1,91 @@
+"""Writing drawn pictures as a video that plays in a browser."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+
+import av
+import cv2
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+
+from actionvote.errors import OutputError
+from actionvote.runtime.arrays import Bytes
+from actionvote.runtime.files import StrPath, replacing
+from actionvote.video.frames import RATE
+
+_CLOCK = 90_000  # ticks a second: exact for 24, 25, 30, 29.97, 50 and 60 frames/s
+
+_H264 = "libx264", {"preset": "veryfast", "crf": "20"}
+_VP9 = "libvpx-vp9", {"deadline": "realtime", "cpu-used": "8", "crf": "28", "b": "0"}
+_ENCODERS = {".mp4": _H264, ".m4v": _H264, ".mov": _H264, ".mkv": _H264, ".webm": _VP9}
+_SMPTE170M = 6  # FFmpeg's tag for the BT.601 matrix
+
+
+def write_video(
+    path: StrPath, pictures: Iterable[tuple[float, Bytes]], *, threads: int = 1
+) -> None:
+    """Encode pictures as H.264, or as VP9 if `path` ends in ``.webm``.
+
+    Parameters
+    ----------
+    path : path
+        Replaced only once the whole video is written.
+    pictures : iterable of (float, ndarray)
+        Seconds, rising, and ``(row, column, RGB)`` bytes. All take the size of the first, padded
+        to even sides as browsers require.
+    threads : int
+        Threads for the encoder.
+    """
+    suffix = Path(path).suffix.lower()
+    if suffix not in _ENCODERS:
+        raise OutputError(path, f"a video's name must end in one of {', '.join(_ENCODERS)}")
+    pictures = iter(pictures)
+    first = next(pictures, None)
+    if first is None:
+        raise OutputError(path, "there are no pictures to write")
+    with replacing(path) as scratch:
+        try:
+            _encode(scratch, chain([first], pictures), first[1].shape, threads)
+        except av.FFmpegError as error:
+            raise OutputError(path, f"cannot be written: {error.strerror}") from error
+
+
+def _encode(
+    path: Path, pictures: Iterable[tuple[float, Bytes]], shape: tuple[int, ...], threads: int
+) -> None:
+    encoder, options = _ENCODERS[path.suffix.lower()]
+    # With the index in front, playing can start before the whole file has loaded.
+    with av.open(f"file:{path}", "w", container_options={"movflags": "+faststart"}) as container:
+        stream = container.add_stream(encoder, round(RATE), options)
+        assert isinstance(stream, av.VideoStream)
+        codec = stream.codec_context
+        codec.width, codec.height = shape[1] + shape[1] % 2, shape[0] + shape[0] % 2
+        codec.pix_fmt, codec.thread_count = "yuv420p", threads
+        codec.colorspace, codec.color_range = _SMPTE170M, ColorRange.MPEG
+        codec.time_base = stream.time_base = Fraction(1, _CLOCK)
+        codec.max_b_frames = 0  # so that packets leave in the order shown, and uneven times survive
+        reformatter = VideoReformatter()
+        tick, step = -1, round(_CLOCK / RATE)
+
+        def write(frame: av.VideoFrame | None) -> None:
+            for packet in stream.encode(frame):
+                packet.duration = step  # Only the last one's counts.
+                container.mux(packet)
+
+        for time, picture in pictures:
+            rows, columns = picture.shape[:2]
+            even = cv2.copyMakeBorder(picture, 0, rows % 2, 0, columns % 2, cv2.BORDER_REPLICATE)
+            frame = reformatter.reformat(
+                av.VideoFrame.from_numpy_buffer(even, "rgb24"),
+                codec.width,
+                codec.height,
+                "yuv420p",
+                dst_colorspace=Colorspace.ITU601,
+                dst_color_range=ColorRange.MPEG,
+                threads=1,
+            )
+            frame.pts, frame.time_base = max(round(time * _CLOCK), tick + 1), codec.time_base
+            tick, step = frame.pts, frame.pts - tick if tick >= 0 else step
+            write(frame)
+        write(None)
