@@ -21,7 +21,7 @@ LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-d
 
 @pytest.fixture(scope="module")
 def dask(tmp_path_factory):
-    """The scheduler's address, and the workers' processes."""
+    """The scheduler's address, the workers' processes, and its own. Tests end them in turn."""
     folder = tmp_path_factory.mktemp("dask")
     environment = os.environ | {"ACTIONVOTE_CACHE": str(folder), "DASK_TEMPORARY_DIRECTORY": "."}
     with ExitStack() as running:
@@ -43,7 +43,7 @@ def dask(tmp_path_factory):
         address = json.loads(file.read_text())["address"]
         with Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
-        yield address, workers
+        yield address, workers, scheduler
 
 
 def test_teaching_on_the_cluster_gives_the_same_file(dask, taught, tmp_path, monkeypatch):
@@ -75,7 +75,7 @@ def test_a_worker_of_another_release_is_refused(dask, paper_model, unseen, monke
 
 
 def test_results_are_the_same_when_a_worker_is_killed_midway(dask, paper_model, taught, tmp_path):
-    address, workers = dask
+    address, workers, _ = dask
     videos = [*sorted(taught.glob("*/*.mp4")), save(tmp_path / "long.mp4", bouncing(1150))]
     expected = list(load(paper_model).recognize_each(videos, boxes=True))
     answers = load(paper_model, scheduler=address, cache=False).recognize_each(videos, boxes=True)
@@ -92,6 +92,18 @@ def test_a_cluster_without_workers_is_given_up(dask, paper_model, unseen, monkey
         worker.kill()
     with pytest.raises(ClusterError, match="has no workers"):
         load(paper_model, scheduler=dask[0]).predict(unseen)
+
+
+def test_a_lost_scheduler_is_one_line(dask, paper_model, unseen):
+    address, workers, scheduler = dask
+    for worker in workers:
+        worker.kill()
+    command = [sys.executable, "-m", "actionvote", "predict", paper_model, *unseen]
+    with subprocess.Popen([*command, "--scheduler", address], stderr=subprocess.PIPE) as batch:
+        assert b"waiting for a worker" in batch.stderr.readline()
+        scheduler.kill()
+        assert batch.stderr.read().decode() == f"error: {address}: the scheduler was lost\n"
+    assert batch.returncode == 1
 
 
 def test_an_unreachable_scheduler_is_named(paper_model, unseen, monkeypatch):

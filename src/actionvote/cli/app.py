@@ -3,6 +3,7 @@
 A command's module imports the pipeline inside the command, so that ``--help`` stays quick.
 """
 
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -71,6 +72,8 @@ def main() -> None:
     # Our own threads share out the work. The libraries would start theirs on import.
     for library in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[library] = "1"
+    # Dask logs a traceback for a lost connection, which gets our one line.
+    logging.getLogger("distributed.client").disabled = not debugging()
     # A label that the terminal's encoding lacks is spelled out, as it is on stderr.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(run())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from actionvote.datasets.feature_files import is_feature_file
 from actionvote.errors import InputError
-from actionvote.runtime.progress import OnError
+from actionvote.runtime.progress import OnError, passing_to
 from actionvote.video.source import find_videos
 
 
@@ -18,11 +18,9 @@ def expand_folders(names: Iterable[str], on_error: OnError) -> list[str]:
             expanded.append(name)
             continue
         folder = Path(name)
-        try:
+        with passing_to(on_error):
             found = find_videos(folder) or sorted(filter(is_feature_file, folder.rglob("[!.]*")))
             if not found:
                 raise InputError(name, "the folder holds no videos")
             expanded += [name if path == folder else str(path) for path in found]
-        except InputError as error:
-            on_error(error)
     return expanded

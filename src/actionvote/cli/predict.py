@@ -10,6 +10,7 @@ from typer import Option
 from actionvote.cli.console import Failures, progress_bar, say, say_json
 from actionvote.cli.options import Json, ModelFile, Region, Videos, Work, parse_region
 from actionvote.errors import InputError, UsageError
+from actionvote.runtime.progress import passing_to
 
 if TYPE_CHECKING:
     from actionvote.locate.results import Prediction
@@ -65,7 +66,7 @@ def predict(
             else:
                 _say_answer(shown)
             if drawn:
-                _draw(answer, drawn[answer.video], failures)
+                _draw(answer, drawn[answer.video], work.jobs, failures)
     failures.exit_if_any()
 
 
@@ -104,10 +105,8 @@ def _plan_drawing(output: Path, model: Path, videos: list[str]) -> dict[str, Pat
     return dict(zip(videos, paths, strict=True))
 
 
-def _draw(answer: "Prediction", path: Path, failures: Failures) -> None:
+def _draw(answer: "Prediction", path: Path, jobs: int | None, failures: Failures) -> None:
     from actionvote.export.render import render
 
-    try:
-        render(answer.video, [answer], path)
-    except InputError as error:
-        failures(error)
+    with passing_to(failures):
+        render(answer.video, [answer], path, jobs=jobs)

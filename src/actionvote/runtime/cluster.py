@@ -17,6 +17,7 @@ from importlib import metadata
 from typing import Any
 
 from distributed import Client, KilledWorker
+from distributed.comm import get_address_host_port
 
 from actionvote.errors import ClusterError, UsageError
 from actionvote.runtime.executors import Item, Result, in_order
@@ -85,13 +86,15 @@ class Cluster:
 def open_cluster(address: str) -> Iterator[Cluster]:
     """Connect to a scheduler for the length of a block."""
     try:
+        get_address_host_port(address)
+    except ValueError as error:
+        raise UsageError(f"expected a scheduler as tcp://HOST:PORT, got {address!r}") from error
+    try:
         client: Any = Client(  # type: ignore[no-untyped-call]
             address, timeout=CONNECT_SECONDS, set_as_default=False
         )
     except OSError as error:
         raise ClusterError(f"{address}: no Dask scheduler answers there") from error
-    except ValueError as error:
-        raise UsageError(f"expected a scheduler as tcp://HOST:PORT, got {address!r}") from error
     try:
         yield Cluster(client, address)
     finally:
