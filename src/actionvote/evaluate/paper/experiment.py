@@ -48,14 +48,15 @@ class Sample(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
-    """How one variant did over all folds. Times are those of one thread's processor."""
+    """How one variant did over all folds."""
 
     tally: Tally
     accuracy: float
     """By the experiment's measure, from 0 to 1."""
     seconds_per_100_frames: float
+    """Processor time on one thread."""
     teaching_seconds: float
-    """The median over the folds."""
+    """Wall time, as the median over the folds."""
 
 
 @dataclass(frozen=True)
@@ -113,10 +114,11 @@ def _play(
         [samples[number].descriptors[variant.features] for number in side]
         for side in (taught, tested)
     )
-    started = time.thread_time()
+    started = time.perf_counter()
     classifier.fit(lesson, [samples[number].example.label for number in taught])
-    classifier.decide(max(questions, key=len)[:1])  # The forest grows at its first search.
-    teaching = time.thread_time() - started
+    # The forest grows at its first search, in a thread of its own: hence the wall clock.
+    classifier.decide(max(questions, key=len)[:1])
+    teaching = time.perf_counter() - started
     started = time.thread_time()
     answers = [classifier.decide(bag).top for bag in questions]
     return _Round(answers, teaching, time.thread_time() - started)

@@ -104,8 +104,8 @@ def timing_table(run: Reproduction) -> Table:
     accuracies = "Paper accuracy", f"Our accuracy{_star(run)}"
     header = ["Classifier", "Paper ms", "Our ms*", "Teaching ms", *accuracies, "Localises"]
     note = (
-        "Time to classify the HOGHOF features of 100 frames, on one thread and without "
-        "extraction; time to teach one fold; accuracy; and whether the paper localises with it.\n"
+        "Processor time to classify the HOGHOF features of 100 frames, without extraction; wall "
+        "time to teach one fold; accuracy; and whether the paper localises with it.\n"
         "* Not comparable: the paper used the whole of KTH, and its own machine."
     )
     title = "Table 2: time and accuracy" if run.dataset.name == "KTH" else "Time and accuracy"
