@@ -42,6 +42,12 @@ def test_clips_without_points(kind):
     assert classifier.decide(bags("a")[0]).scores.argmin() == 0
 
 
+def test_background_is_never_a_label(kind):
+    classifier = kind().fit(bags("abcabc"), ["a", "background", "c"] * 2)
+    assert classifier.predict(bags("abc", seed=1)) == ["a", None, "c"]
+    assert classifier.decide(bags("b")[0]).top in ("a", "c")
+
+
 def test_identical_clips_give_no_confidence(kind):
     same = np.full((5, 12), 9, np.uint8)
     assert kind().fit([same] * 4, list("abab")).decide(same).confidence == pytest.approx(0.5)

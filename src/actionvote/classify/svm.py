@@ -16,6 +16,8 @@ from actionvote.runtime.arrays import Array, Bytes, Floats, Ints
 from actionvote.search.interface import saved_array
 
 PENALTY = 100.0
+BACKGROUND = "background"
+"""The class that is taught like any other, but means no label."""
 
 _FOLDS = 5
 _SHARPNESSES = np.geomspace(0.25, 32, 29)
@@ -64,9 +66,11 @@ class HistogramClassifier(Classifier):
         kernel = self._kernel(self._count(descriptors)[None], self._by_bin.T)
         scores = _margins(kernel, self._weights)[0]
         probabilities = np.exp(_log_softmax(self._sharpness * scores))
-        best = int(scores.argmax())
+        ranked = np.argsort(-scores, kind="stable")
+        best = min(ranked, key=lambda number: self.classes_[number] == BACKGROUND)
         top = self.classes_[best]
-        return Verdict(top, float(probabilities[best]), scores, probabilities, top)
+        label = None if self.classes_[ranked[0]] == BACKGROUND else top
+        return Verdict(label, float(probabilities[best]), scores, probabilities, top)
 
     def state(self) -> dict[str, Array]:
         return {

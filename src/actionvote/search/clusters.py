@@ -16,6 +16,8 @@ from actionvote.search.interface import Metric, split_keys
 from actionvote.search.lists import Lists
 
 _BATCH = 65536
+_SETTLED = 0.003
+"""The centres stop moving once a smaller share of the vectors changes cluster."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ def k_means(
         centres[counts == 0] = vectors[shuffled[firsts[idle] + rng.integers(sizes[idle])]]
         before = members
         members, distances = assign()
-        if np.array_equal(members, before):
+        if np.mean(members != before) < _SETTLED:
             break
     used, members = np.unique(members, return_inverse=True)
     return Clusters(centres[used], owners[used], members, distances)
