@@ -2,9 +2,8 @@
 
 The videos are shuffled, and a tenth are set aside for the queries. The rest are extracted at the
 usual working size, and each descriptor is also stored mirrored. While that is too few, they are
-extracted again, each time 7% smaller. All that comes from one video stays together, as it does
-in a model. ``motion`` descriptors are then reduced to 64 bytes along their principal axes, each
-scaled by the inverse root of its deviation.
+extracted again, each time 5% smaller. All that comes from one video stays together, as it does
+in a model. ``motion`` descriptors are then projected as the default recogniser does.
 """
 
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from actionvote.classify.interface import as_bytes
+from actionvote.classify.projection import Projection
 from actionvote.features.settings import (
     MOTION_SIZE,
     PAPER_SIZE,
@@ -28,8 +28,7 @@ from actionvote.video.source import find_videos, open_video
 
 METRICS: dict[FeatureKind, Metric] = {"hoghof": "l1", "motion": "l2"}
 
-_SHRINK = 0.93
-_AXES = 64
+_SHRINK = 0.95
 
 
 def real_descriptors(
@@ -45,7 +44,10 @@ def real_descriptors(
     asked = np.concatenate([_extract(video, kind, 1) for video in videos[:held]])
     asked = asked[rng.permutation(len(asked))[:queries]]
     stored = _gather(videos[held:], kind, count)
-    return _project(stored, asked) if kind == "motion" else (stored, asked)
+    if kind == "motion":
+        project = Projection.fit(stored)
+        return project(stored), project(asked)
+    return stored, asked
 
 
 def _gather(videos: Sequence[Path], kind: FeatureKind, count: int) -> Bytes:
@@ -70,18 +72,3 @@ def _extract(path: Path, kind: FeatureKind, scale: float) -> Bytes:
     frames = read_frames(video, size=settings.size, blend=settings.blend)
     stretches = stream_features(frames, settings)
     return np.concatenate([as_bytes(stretch.features.descriptors) for stretch in stretches])
-
-
-def _project(stored: Bytes, queries: Bytes) -> tuple[Bytes, Bytes]:
-    from sklearn.decomposition import PCA
-
-    pca = PCA(_AXES, random_state=0).fit(np.float32(stored[:: len(stored) // 50_000 + 1]))
-    deviations = pca.explained_variance_**0.5
-    gain = 127 / (4 * np.sqrt(deviations * deviations[0]))
-
-    def project(descriptors: Bytes) -> Bytes:
-        parts = np.array_split(descriptors, len(descriptors) // 50_000 + 1)
-        values = (128 + gain * pca.transform(np.float32(part)) for part in parts)
-        return np.concatenate([np.uint8(np.rint(part).clip(0, 255)) for part in values])
-
-    return project(stored), project(queries)

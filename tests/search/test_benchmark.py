@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from actionvote.classify.projection import DIMENSION
 from benchmarks.descriptors import real_descriptors
 from benchmarks.search import compare
 from tests.search.plain import clips
@@ -18,7 +19,7 @@ def test_every_peer_is_brought_to_the_recall(metric):
     assert rows[0].recall == 1
 
 
-@pytest.mark.parametrize(("kind", "values"), [("motion", 64), ("hoghof", 162)])
+@pytest.mark.parametrize(("kind", "values"), [("motion", DIMENSION), ("hoghof", 162)])
 def test_real_descriptors(kind, values, data):
     stored, queries = real_descriptors([data / "weizmann" / "run"], kind, count=3000, queries=50)
     assert (stored.shape, queries.shape) == ((3000, values), (50, values))

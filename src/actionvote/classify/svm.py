@@ -12,12 +12,11 @@ from typing import Self
 import numpy as np
 
 from actionvote.classify.interface import Classifier, Lesson, Verdict
+from actionvote.classify.voting import BACKGROUND
 from actionvote.runtime.arrays import Array, Bytes, Floats, Ints
 from actionvote.search.interface import saved_array
 
 PENALTY = 100.0
-BACKGROUND = "background"
-"""The class that is taught like any other, but means no label."""
 
 _FOLDS = 5
 _SHARPNESSES = np.geomspace(0.25, 32, 29)
@@ -67,9 +66,9 @@ class HistogramClassifier(Classifier):
         scores = _margins(kernel, self._weights)[0]
         probabilities = np.exp(_log_softmax(self._sharpness * scores))
         ranked = np.argsort(-scores, kind="stable")
-        best = min(ranked, key=lambda number: self.classes_[number] == BACKGROUND)
+        best = min(ranked, key=lambda number: self.classes_[number].lower() == BACKGROUND)
         top = self.classes_[best]
-        label = None if self.classes_[ranked[0]] == BACKGROUND else top
+        label = None if self.classes_[ranked[0]].lower() == BACKGROUND else top
         return Verdict(label, float(probabilities[best]), scores, probabilities, top)
 
     def state(self) -> dict[str, Array]:

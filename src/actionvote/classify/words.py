@@ -58,7 +58,7 @@ def chi_square_kernel(first: Floats, second: Floats, *, scale: float) -> Floats:
     >>> chi_square_kernel(np.array([[2, 0]]), np.array([[1, 0], [1, 1]]), scale=1 / 3).round(3)
     array([[1.   , 0.368]])
     """
-    return np.exp(-chi_square_distance(first, second) / scale)
+    return np.asarray(np.exp(-chi_square_distance(first, second) / scale))
 
 
 class ChiSquareClassifier(HistogramClassifier):
