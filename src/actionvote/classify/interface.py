@@ -51,6 +51,17 @@ def as_bytes(descriptors: Array) -> Bytes:
     return np.asarray(np.rint(descriptors * 255), dtype=np.uint8)
 
 
+def with_prefix(prefix: str, state: Mapping[str, Array]) -> dict[str, Array]:
+    """Name a part's arrays so that they can lie beside those of other parts."""
+    return {f"{prefix}.{name}": array for name, array in state.items()}
+
+
+def without_prefix(prefix: str, state: Mapping[str, Array]) -> dict[str, Array]:
+    """Pick out the arrays that `with_prefix` named."""
+    start = f"{prefix}."
+    return {name.removeprefix(start): state[name] for name in state if name.startswith(start)}
+
+
 class Classifier(ABC):
     """Learns from bags of descriptors, one ``(points, values)`` array to a clip."""
 

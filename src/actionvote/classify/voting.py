@@ -1,101 +1,178 @@
-"""Points vote through their nearest taught neighbours."""
+"""The classifier whose points vote through their nearest taught neighbours."""
 
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import Self, get_args
 
 import numpy as np
 
-from actionvote.classify.interface import Classifier, Lesson, Verdict, as_bytes
+from actionvote.classify.calibration import USUAL_NEIGHBORS, Calibration, Tally, hold_out
+from actionvote.classify.interface import (
+    Classifier,
+    Lesson,
+    Verdict,
+    as_bytes,
+    with_prefix,
+    without_prefix,
+)
+from actionvote.classify.mirror import directed_classes
+from actionvote.classify.projection import Projection
+from actionvote.classify.store import Poll, Rule, Store, Stored
 from actionvote.classify.votes import Votes
-from actionvote.runtime.arrays import Array, Bytes, Floats, Ints
-from actionvote.search.index import build_index, restore_index
+from actionvote.errors import UsageError
+from actionvote.runtime.arrays import Array, Bytes, Ints
+from actionvote.search.index import IndexKind
+
+BACKGROUND = "background"
+"""A class of this name, in any case, competes for votes but is never given as a label."""
 
 
 class VotingClassifier(Classifier):
-    """Vote-1NN and its relatives."""
+    """Vote-1NN, NBNN and local NBNN. With no arguments it is the paper's Vote-1NN.
+
+    Where classes tie, the one whose voters are nearer to their neighbours wins.
+
+    Parameters
+    ----------
+    rule
+        ``"vote"``, ``"nbnn"`` or ``"local-nbnn"``, as `actionvote.classify.store` defines them.
+    neighbors
+        K: by default 1 for ``"vote"`` and 32 for ``"local-nbnn"``.
+    index
+        ``"exact"``, ``"kdforest"`` or ``"auto"``.
+    project
+        For ``motion`` descriptors: search their `Projection` by L2. Otherwise descriptors are
+        compared as they are, by L1.
+    mirror
+        The extractor's permutation that mirrors a descriptor, to teach mirror images too.
+        Classes that are each other's mirror image are found, and left unmirrored.
+    balance
+        Correct distances for the size of each class.
+    reject
+        Give no label where nothing taught fits. With this or `balance`, scores and confidence
+        are calibrated; otherwise they are the shares of the votes.
+
+    Attributes
+    ----------
+    held_out_
+        After a calibrated fit, each clip's top class with its own group left out, or ``None``
+        where no other group has its class.
+
+    Examples
+    --------
+    >>> low, high = np.uint8([[0, 0], [9, 0]]), np.uint8([[200, 200]])
+    >>> classifier = VotingClassifier().fit([low, high], ["low", "high"])
+    >>> classifier.predict([np.uint8([[3, 1], [8, 8], [190, 250]])])
+    ['low']
+    """
 
     def __init__(
         self,
         *,
-        rule: str = "vote",
+        rule: Rule = "vote",
         neighbors: int | None = None,
-        index: str = "exact",
+        index: IndexKind = "exact",
         project: bool = False,
         mirror: Ints | None = None,
         balance: bool = False,
         reject: bool = False,
         seed: int = 0,
     ) -> None:
-        self.rule, self.index, self.seed = rule, index, seed
-        self.neighbors = neighbors or (16 if rule == "local-nbnn" else 1)
-        self.project, self.mirror, self.balance, self.reject = project, mirror, balance, reject
+        if rule not in get_args(Rule):
+            raise UsageError(f"expected rule {' or '.join(get_args(Rule))}, got {rule!r}")
+        if neighbors is None:
+            neighbors = USUAL_NEIGHBORS if rule == "local-nbnn" else 1
+        if neighbors < 1:
+            raise UsageError(f"expected at least 1 neighbour, got {neighbors}")
+        self.poll = Poll(rule, neighbors, "l2" if project else "l1", index, balance, seed)
+        self.project, self.mirror, self.reject = project, mirror, reject
         self.held_out_: tuple[str | None, ...] = ()
+        self._projection: Projection | None = None
+        self.calibration_: Calibration | None = None
 
-    def _learn(self, lesson: Lesson) -> None:
-        self._classes = lesson.classes[lesson.clip].astype(np.int32)
-        self._indexes = [
-            build_index(lesson.descriptors[rows], metric="l1", kind=self.index, seed=self.seed)
-            for rows in self._parts()
-        ]
-
-    def _parts(self) -> list[Ints]:
-        if self.rule == "nbnn":
-            return [np.flatnonzero(self._classes == c) for c in np.unique(self._classes)]
-        return [np.arange(len(self._classes))]
+    @property
+    def taught_points(self) -> int:
+        """How many rows `Votes.source` may point to."""
+        return self._store.taught_points
 
     def vote(self, descriptors: Array) -> Votes:
-        """Search once for each point."""
-        queries = as_bytes(descriptors)
-        k = 1 if self.rule == "nbnn" else self.neighbors
-        found = [index.search(queries, k) for index in self._indexes]
-        parts = self._parts()
-        rows = np.hstack(
-            [np.where(r < 0, -1, p[r]) for p, (r, _) in zip(parts, found, strict=True)]
-        )
-        distances = np.hstack([d for _, d in found]).astype(np.float32)
-        shape = len(queries), len(self.classes_)
-        source = np.full(shape, -1, np.int32)
-        nearest = np.full(shape, np.inf, np.float32)
-        count = np.zeros(shape)
-        for rank in reversed(range(rows.shape[1])):
-            point = np.flatnonzero(rows[:, rank] >= 0)
-            label = self._classes[rows[point, rank]]
-            source[point, label] = rows[point, rank]
-            nearest[point, label] = distances[point, rank]
-            count[point, label] = np.floor(count[point, label]) + 1 + 0.5 / (rank + 1)
-        if self.rule == "vote":
-            support = np.eye(shape[1], dtype=np.float32)[count.argmax(axis=1)]
-        else:
-            support = np.maximum(np.where(rows < 0, 0, distances).max(axis=1)[:, None] - nearest, 0)
-        return Votes(support, source, np.zeros(shape, bool), nearest.min(axis=1))
+        """Search once for each of a video's ``(points, values)`` descriptors."""
+        return self._store.vote(self.embed(descriptors))
+
+    def embed(self, descriptors: Array) -> Bytes:
+        """Return the vectors that are searched for."""
+        descriptors = as_bytes(descriptors)
+        return self._projection(descriptors) if self._projection else descriptors
 
     def judge(self, votes: Votes) -> Verdict:
-        """Label the points that cast these votes."""
+        """Label the points that cast these votes: a clip's, an actor's, or a moment's."""
         if len(votes) == 0:
             return self._no_verdict()
-        totals: Floats = votes.support.sum(axis=0, dtype=np.float64)
-        shares = totals / totals.sum() if totals.any() else np.full(len(totals), 1 / len(totals))
-        tied = np.flatnonzero(totals == totals.max())
-        best = min(tied, key=lambda c: float(votes.support[:, c] @ votes.distance))
-        label = self.classes_[best]
-        return Verdict(label, float(shares[best]), shares, shares, label)
-
-    def _decide(self, descriptors: Bytes) -> Verdict:
-        return self.judge(self.vote(descriptors))
+        tally = Tally.of(votes)
+        tied = np.flatnonzero(tally.support == tally.support.max())
+        best = int(min(tied, key=lambda tie: float(votes.support[:, tie] @ votes.distance)))
+        top = self.classes_[best]
+        refused = top.lower() == BACKGROUND
+        if self.calibration_ is None:
+            scores, probabilities = tally.shares, tally.shares
+            confidence = probabilities[best]
+        else:
+            scores = self.calibration_.scores(tally)
+            chances = self.calibration_.probabilities(scores)[:-1]
+            confidence, probabilities = chances[best], chances / chances.sum()
+            refused |= self.reject and scores[best] < self.calibration_.level
+        if len(tied) > 1:
+            for numbers in (scores, probabilities):
+                numbers[best] += 1e-12  # so that the highest number names the winner
+        return Verdict(None if refused else top, float(confidence), scores, probabilities, top)
 
     def state(self) -> dict[str, Array]:
-        arrays = {"classes": self._classes}
-        for number, index in enumerate(self._indexes):
-            arrays |= {f"index{number}.{name}": array for name, array in index.state().items()}
+        arrays = with_prefix("store", self._store.state())
+        if self._projection:
+            arrays |= with_prefix("projection", self._projection.state())
+        if self.calibration_:
+            arrays |= with_prefix("calibration", self.calibration_.state())
         return arrays
 
     def restore(self, classes: Sequence[str], state: Mapping[str, Array]) -> Self:
         self.classes_ = tuple(classes)
-        self._classes = state["classes"]
-        self._indexes = [
-            restore_index(
-                {k.partition(".")[2]: v for k, v in state.items() if k.startswith(f"index{n}.")}
-            )
-            for n in range(len(self._parts()))
-        ]
+        self._store = Store.restore(self.poll, len(classes), without_prefix("store", state))
+        if self.project:
+            self._projection = Projection.restore(without_prefix("projection", state))
+        if self._is_calibrated:
+            self.calibration_ = Calibration.restore(without_prefix("calibration", state))
         return self
+
+    @property
+    def _is_calibrated(self) -> bool:
+        return self.reject or self.poll.balance
+
+    def _decide(self, descriptors: Bytes) -> Verdict:
+        return self.judge(self.vote(descriptors))
+
+    def _learn(self, lesson: Lesson) -> None:
+        if self.project:
+            self._projection = Projection.fit(lesson.descriptors, self.mirror)
+        vectors = self.embed(lesson.descriptors)
+        stored = self._with_mirror_images(lesson, vectors)
+        self._store = Store.build(self.poll, len(self.classes_), stored)
+        if not self._is_calibrated:
+            return
+        tallies = dict(hold_out(self.poll, len(self.classes_), lesson, vectors, stored))
+        classes = lesson.classes[list(tallies)]
+        self.calibration_ = Calibration.fit(self.poll, list(tallies.values()), classes)
+        self.held_out_ = tuple(
+            self.classes_[tallies[clip].support.argmax()] if clip in tallies else None
+            for clip in range(len(lesson.classes))
+        )
+
+    def _with_mirror_images(self, lesson: Lesson, vectors: Bytes) -> Stored:
+        classes, source = lesson.classes[lesson.clip], np.arange(len(vectors))
+        if self.mirror is not None:
+            parts = np.array_split(lesson.descriptors, len(vectors) // 4096 + 1)
+            flipped = np.concatenate([self.embed(part.take(self.mirror, axis=1)) for part in parts])
+            directed = directed_classes(
+                self.classes_, vectors, flipped, classes, lesson.clip, self.poll.metric
+            )
+            twins = np.flatnonzero(~directed[classes])
+            vectors, source = np.vstack([vectors, flipped[twins]]), np.concatenate([source, twins])
+        return Stored(vectors, classes[source], source, np.arange(len(source)) >= len(classes))

@@ -3,15 +3,7 @@
 Each area is resampled so that it is at most `ROWS` high. A small actor is then measured at full
 resolution and a large one at less, for about the same cost and with the same level of detail.
 
-A pixel adds to five histograms of eight directions (0 is right, 2 is down), in proportion to
-how surely it moves, so that the scene behind the actor is left out:
-
-====  ===========================================================================
-0     the grey gradient
-1     the flow, less the area's own sideways travel: what limbs do on the body
-2, 3  the gradients of the flow's x and y parts (motion boundaries, Dalal 2006)
-4     the gradient of the change itself, which outlines the silhouette
-====  ===========================================================================
+A pixel counts in proportion to how surely it moves, so the scene behind the actor is left out.
 """
 
 from dataclasses import dataclass
@@ -20,12 +12,11 @@ import cv2
 import numpy as np
 
 from actionvote.features.motion.change import Change
+from actionvote.features.motion.layout import BINS, DIRECTIONS
 from actionvote.runtime.arrays import Bytes, Floats, Ints, Records
 from actionvote.runtime.kernels import kernel, subkernel
 
 ROWS = 80
-CHANNELS, DIRECTIONS = 5, 8
-BINS = CHANNELS * DIRECTIONS
 CELL = 3
 """Histograms are summed over squares of this many resampled pixels."""
 SAMPLES = 8
@@ -41,12 +32,14 @@ MOMENTS = np.dtype(
         ("variance", np.float64, 2),
         ("flow", np.float64, 2),  # the mean, in pixels a frame, without the camera's
         ("speed", np.float64),  # the mean of the flow's length
+        # x, y and flow of points drawn by weight. Any first few are spread over the area.
+        ("samples", np.float64, (SAMPLES, 4)),
     ]
 )
 """What moves in an area, summed up in working pixels."""
 
 _MOST_PIXELS = 6400
-_MOST_ZOOM = 1.0
+_MARGIN = 12  # resampled pixels of still scene, without which the flow loses a fast actor
 _SMALLEST = 32  # resampled pixels: three pyramid levels of 8-pixel patches
 _SLOWEST = 0.05  # pixels a frame
 _FEWEST_PIXELS = 10
@@ -57,10 +50,9 @@ _GOLDEN = 0.6180339887498949
 class Area:
     """One moving part of one step."""
 
+    step: int
     moments: Records
     """One `MOMENTS` record."""
-    samples: Floats
-    """``(SAMPLES, 4)``: x, y and their flow. Any first few are spread over the area."""
     integral: Floats
     """``(rows + 1, columns + 1, BINS)``: the cells' histograms, summed from the top left."""
     placement: Floats
@@ -72,6 +64,7 @@ def make_flow() -> cv2.DISOpticalFlow:
     flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     flow.setFinestScale(0)
     flow.setCoarsestScale(2)
+    flow.setGradientDescentIterations(6)
     return flow
 
 
@@ -81,7 +74,7 @@ def measure_area(
     """Measure what moves inside `box` over `frames` frames. Return None if nothing does."""
     height, width = change.before.shape
     x1, y1, x2, y2 = box.tolist()
-    zoom = min(_MOST_ZOOM, ROWS / (y2 - y1), (_MOST_PIXELS / ((x2 - x1) * (y2 - y1))) ** 0.5)
+    zoom = min(1.0, ROWS / (y2 - y1), (_MOST_PIXELS / ((x2 - x1) * (y2 - y1))) ** 0.5)
     left, right, columns = _window(x1, x2, width, zoom)
     top, bottom, rows = _window(y1, y2, height, zoom)
     before, after = (
@@ -91,18 +84,17 @@ def measure_area(
     flow = estimator.calc(before, after, None)  # type: ignore[call-overload]
     pixel = np.array([left, top, (right - left) / columns, (bottom - top) / rows])
     moments = np.zeros(1, MOMENTS)
-    samples = np.zeros((SAMPLES, 4))
     changed, weight = _weigh(before, after, flow, box, pixel, frames, change.gain, change.threshold)
-    _summarise(weight, flow, pixel, step, moments, samples)
+    _summarise(weight, flow, pixel, step, moments)
     if moments["area"][0] < _FEWEST_PIXELS:
         return None
     integral = _integrate(before, changed, flow, moments["flow"][0, 0], pixel[2] * pixel[3])
-    return Area(moments, samples, integral, pixel * (1, 1, CELL, CELL))
+    return Area(step, moments, integral, pixel * (1, 1, CELL, CELL))
 
 
 def _window(low: int, high: int, limit: int, zoom: float) -> tuple[int, int, int]:
     """Widen a span to what the flow needs. Return its ends and its resampled length."""
-    length = max(_SMALLEST, 4 * round((high - low) * zoom / 4))
+    length = max(_SMALLEST, 4 * round((high - low) * zoom / 4) + _MARGIN)
     span = min(round(length / zoom), limit)
     start = min(max((low + high - span) // 2, 0), limit - span)
     return start, start + span, length
@@ -124,7 +116,7 @@ def _weigh(
     changed = np.zeros((rows, columns), np.float32)
     weight = np.zeros((rows, columns), np.float32)
     per_x, per_y = np.float32(pixel[2] / frames), np.float32(pixel[3] / frames)
-    noise, bright = np.float32(threshold * NOISE), np.float32(gain)
+    noise, bright = np.float32(threshold), np.float32(gain)
     # The window may be wider than the box, and then holds parts of other areas.
     first = max(int((box[0] - pixel[0]) / pixel[2]), 1)
     last = min(int((box[2] - pixel[0]) / pixel[2]), columns - 1)
@@ -147,13 +139,8 @@ def _weigh(
     return changed, weight
 
 
-NOISE = 1.0
-
-
 @kernel
-def _summarise(
-    weight: Floats, flow: Floats, pixel: Floats, step: int, out: Records, samples: Floats
-) -> None:
+def _summarise(weight: Floats, flow: Floats, pixel: Floats, step: int, out: Records) -> None:
     rows, columns = weight.shape
     by_row, by_column = np.zeros(rows), np.zeros(columns)
     moving, flow_x, flow_y, speed = 0, 0.0, 0.0, 0.0
@@ -191,6 +178,7 @@ def _summarise(
         moments["box"][2 + axis] = origin + (_reach(profile, 0.996 * mass)[0] + 1) * size
 
     # A golden-ratio sequence spreads the points by weight, with no random state to carry.
+    samples = moments["samples"]
     for i in range(SAMPLES):
         y, rest = _reach(by_row, ((step * SAMPLES + i + 0.5) * _GOLDEN) % 1 * mass)
         x = 0
@@ -222,13 +210,11 @@ def _integrate(grey: Bytes, changed: Floats, flow: Floats, travel: float, scale:
         for x in range(1, columns - 1):
             left, right = changed[y, x - 1], changed[y, x + 1]
             up, down = changed[y - 1, x], changed[y + 1, x]
-            if left + right + up + down == 0:
-                continue
             cell = integral[y // CELL + 1, x // CELL + 1]
             u, v = flow[y, x, 0], flow[y, x, 1]
             speed = np.sqrt(u * u + v * v)
             sure = area * changed[y, x] * speed / (speed + np.float32(0.15))
-            near = area * (np.float32(MB) + changed[y, x])
+            near = area * (np.float32(0.5) + changed[y, x])
             across = np.float32(grey[y, x + 1]) - np.float32(grey[y, x - 1])
             along = np.float32(grey[y + 1, x]) - np.float32(grey[y - 1, x])
             _add_direction(cell, 0, across, along, sure)
@@ -245,9 +231,6 @@ def _integrate(grey: Bytes, changed: Floats, flow: Floats, travel: float, scale:
                 running[i] += integral[y, x, i]
                 integral[y, x, i] = running[i] + integral[y - 1, x, i]
     return integral
-
-
-MB = 0.2
 
 
 @subkernel

@@ -1,24 +1,32 @@
-"""The descriptor: a block of histograms that travels with its actor, and the point's place.
+"""Blocks of histograms that travel with their actor.
 
-A block has 3 x 3 cells in space and 3 in time, ordered (time, row, column, channel, direction).
-Its size is a multiple of the actor's. Each channel is scaled to sum to 1 and square-rooted, so
-that L2 distance between descriptors is Hellinger distance between histograms.
+A block's size is a multiple of the actor's. Each channel is scaled to sum to 1 and square-rooted,
+so that the L2 distance between descriptors is the Hellinger distance between histograms.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from actionvote.features.motion.areas import BINS, CHANNELS, DIRECTIONS
-from actionvote.runtime.arrays import Bytes, Floats, Ints, Records
+from actionvote.features.motion.areas import Area
+from actionvote.features.motion.layout import (
+    BINS,
+    CHANNELS,
+    DEPTH,
+    DIRECTIONS,
+    HISTOGRAM_VALUES,
+    SIDE,
+)
+from actionvote.runtime.arrays import Bytes, Floats, Records
 from actionvote.runtime.kernels import kernel
-
-SIDE, DEPTH = 3, 3
-HISTOGRAM_VALUES = DEPTH * SIDE * SIDE * BINS
 
 SHAPES = np.array([(0.27, 2), (0.41, 2), (0.59, 3), (0.82, 4)])
 """The block sizes that points take in turn: a cell's side in actor radii, and its steps."""
 
 SPAN = DEPTH * int(SHAPES[:, 1].max())
 """The steps that the longest block covers."""
+BEHIND = SPAN // 2
+AHEAD = SPAN - BEHIND - 1
 
 BLOCK = np.dtype(
     [
@@ -32,9 +40,20 @@ BLOCK = np.dtype(
 _BYTE_GAIN = 500  # a root above 0.51 is clipped: that takes a quarter of a channel in one bin
 
 
+def describe_blocks(blocks: Records, areas: Sequence[Area]) -> Bytes:
+    """Return ``(blocks, HISTOGRAM_VALUES)`` bytes from the areas of all the steps they cover."""
+    sums = np.zeros((len(blocks), DEPTH, SIDE, SIDE, BINS), np.float32)
+    for area in areas:
+        _add_area(sums, blocks, area.step, area.integral, area.placement)
+    histograms = np.empty((len(blocks), HISTOGRAM_VALUES), np.uint8)
+    _normalise(sums.reshape(len(blocks), DEPTH * SIDE * SIDE, BINS), histograms)
+    return histograms
+
+
 @kernel
-def add_area(sums: Floats, blocks: Records, step: int, integral: Floats, placement: Floats) -> None:
-    """Add one area's histograms to the `sums` ``(blocks, DEPTH, SIDE, SIDE, BINS)`` it touches."""
+def _add_area(
+    sums: Floats, blocks: Records, step: int, integral: Floats, placement: Floats
+) -> None:
     rows, columns = integral.shape[0] - 1, integral.shape[1] - 1
     corners = np.empty((SIDE + 1, SIDE + 1, BINS), np.float32)
     for index in range(len(blocks)):
@@ -72,8 +91,7 @@ def add_area(sums: Floats, blocks: Records, step: int, integral: Floats, placeme
 
 
 @kernel
-def normalise(sums: Floats, out: Bytes) -> None:
-    """Write `sums` ``(blocks, cells, BINS)`` as bytes into the first columns of `out`."""
+def _normalise(sums: Floats, out: Bytes) -> None:
     totals = np.empty(BINS, np.float32)
     for index in range(len(sums)):
         for i in range(BINS):
@@ -92,13 +110,3 @@ def normalise(sums: Floats, out: Bytes) -> None:
             for i in range(BINS):
                 root = np.sqrt(cell[i] * totals[i]) + np.float32(0.5)
                 values[i] = np.int32(min(root, np.float32(255)))
-
-
-def histogram_mirror() -> Ints:
-    """Return the order of histogram values that describes the left-right mirror image."""
-    direction = np.arange(DIRECTIONS)
-    flip_x, flip_y = (4 - direction) % DIRECTIONS, -direction % DIRECTIONS
-    # Mirroring negates the flow's x part as well as x, so only its gradient's y part changes.
-    turns = flip_x, flip_x, flip_y, flip_x, flip_x
-    bins = np.concatenate([channel * DIRECTIONS + turn for channel, turn in enumerate(turns)])
-    return np.arange(HISTOGRAM_VALUES).reshape(DEPTH, SIDE, SIDE, BINS)[:, :, ::-1, bins].ravel()

@@ -64,14 +64,14 @@ def find_change(before: Bytes, after: Bytes) -> Change:
     warped = before.copy()
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     cv2.warpAffine(after, camera, (width, height), warped, flags, cv2.BORDER_TRANSPARENT)
-    middle = np.array([width / 2, height / 2, 1])
-    moved = _compare(before, warped, camera @ middle - middle[:2])
+    # So do logos and letterbox bars, which the camera does not move.
+    difference = cv2.absdiff(before, after)
+    cv2.copyTo(before, np.less_equal(cv2.blur(difference, (5, 5)), 1).view(np.uint8), warped)
     # A large actor also changes most of the picture, but undoing its motion spoils the rest.
-    return (
-        moved
-        if cv2.norm(before, warped, cv2.NORM_L1) < 0.95 * cv2.norm(before, after, cv2.NORM_L1)
-        else steady
-    )
+    if cv2.norm(before, warped, cv2.NORM_L1) > 0.95 * cv2.norm(difference, cv2.NORM_L1):
+        return steady
+    middle = np.array([width / 2, height / 2, 1])
+    return _compare(before, warped, camera @ middle - middle[:2])
 
 
 def _compare(before: Bytes, after: Bytes, camera: Floats) -> Change:
