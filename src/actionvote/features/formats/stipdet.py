@@ -17,6 +17,7 @@ from typing import NamedTuple, TextIO
 
 import numpy as np
 
+from actionvote.datasets.feature_files import NOT_NAMES
 from actionvote.errors import InputError, UsageError
 from actionvote.features.formats.record import (
     HOF_LENGTH,
@@ -38,7 +39,6 @@ _COLUMNS = {
     "1.x": ("point-type", "x", "y", "t", "sigma2", "tau2", "detector-confidence"),
 }
 _HARRIS = 5  # stipdet's point-type
-_NOT_NAMES = ("point-type", "STIP-", "source:")
 _BATCH = 4096
 _DESCRIPTOR = re.compile(r"dscr-(\w+)\((\d{1,6})\)")
 _EXTRACTOR = re.compile(r' extractor:"([^"]*)"')
@@ -72,7 +72,7 @@ def _header(record: FeatureRecord) -> str:
 def _as_comment(name: str) -> str:
     """Keep a name on its one line, and from passing for a header."""
     name = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in name)
-    return f"./{name}" if name != name.strip() or name.startswith(_NOT_NAMES) or not name else name
+    return f"./{name}" if name != name.strip() or name.startswith(NOT_NAMES) or not name else name
 
 
 def _point_lines(record: FeatureRecord) -> Iterator[str]:
@@ -153,7 +153,7 @@ class _Reader:
             self._layout = layout
         elif text.startswith("source:") and (size := _SIZE.search(text)):
             self._size = int(size[1]), int(size[2])
-        elif not text.startswith(_NOT_NAMES):
+        elif not text.startswith(NOT_NAMES):
             self._name = text
             self._entries.setdefault(text, _Entry())
 

@@ -44,7 +44,7 @@ def harris3d(video: Array) -> Records:
     >>> video[20:, 16:48, 16:48] = 255
     >>> points = harris3d(video)
     >>> points[(points["sigma2"] == 4) & (points["tau2"] == 2)][["frame", "y", "x"]].tolist()
-    [(21, 18.0, 18.0), (21, 18.0, 45.0), (21, 45.0, 18.0), (21, 45.0, 45.0)]
+    [(22, 19.0, 19.0), (22, 19.0, 44.0), (22, 44.0, 19.0), (22, 44.0, 44.0)]
     """
     source = _open(video)
     return _run(Stages((source.height, source.width), None), source).points

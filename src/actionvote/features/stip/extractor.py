@@ -1,5 +1,8 @@
 """The paper's features as a stream: Harris3D points, each with its descriptor."""
 
+import math
+import threading
+
 from actionvote.features.points import Features
 from actionvote.features.settings import Hog3dPreset, check_choice
 from actionvote.features.stip.scales import DELAY
@@ -8,6 +11,10 @@ from actionvote.video.frames import Frames
 
 VERSION = 1
 """Raise it whenever the same video would give other features."""
+
+_spare = threading.local()
+"""Each thread's last stages. Fresh memory would add a third to the time that a short clip takes."""
+_MAX_SPARE_PIXELS = 1 << 16
 
 
 class StipExtractor:
@@ -41,10 +48,17 @@ class StipExtractor:
         """Take the next frames, and return the stretch that they complete."""
         if self._stages is None:
             shape = frames.pixels.shape[1:]
-            self._stages = Stages(shape, self._descriptor, hog3d=self._hog3d, origin=frames.start)
+            self._key = shape, self._descriptor, self._hog3d
+            spare = vars(_spare).pop("stages", {}).get(self._key)
+            self._stages = spare or Stages(shape, self._descriptor, hog3d=self._hog3d)
+            self._stages.restart(frames.start)
         return self._stages.feed(frames.pixels)
 
     def flush(self) -> Features:
         """Return the rest, up to the last frame fed. Call it once, after at least one feed."""
         assert self._stages is not None
-        return self._stages.flush()
+        stages, self._stages = self._stages, None
+        rest = stages.flush()
+        if math.prod(self._key[0]) <= _MAX_SPARE_PIXELS:
+            _spare.stages = {self._key: stages}
+        return rest

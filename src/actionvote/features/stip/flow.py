@@ -13,7 +13,7 @@ import math
 import numpy as np
 
 from actionvote.features.stip.lanes import LANES, load, spread, store, total
-from actionvote.features.stip.planes import clamp, new_planes
+from actionvote.features.stip.planes import clamp, differences, new_planes
 from actionvote.features.stip.scales import DELAY, PATCH_RADIUS, STEP, Pyramid
 from actionvote.runtime.arrays import Bytes, Floats
 from actionvote.runtime.kernels import kernel, subkernel
@@ -43,6 +43,9 @@ class FlowBins:
     def advance(self) -> None:
         """Take the pyramid's newest frames. The very first has no flow."""
         pyramid = self._pyramid
+        if pyramid.start == 0:
+            for ring in self.levels:
+                ring[0] = 0
         start, stop = max(pyramid.start, 1), pyramid.stop
         _track(tuple(pyramid.levels), self._slopes, self._flows, self.levels, start, stop, _WINDOW)
 
@@ -95,12 +98,9 @@ def _differentiate(grey: Floats, slot: int, slopes: Floats) -> None:
     height, width = grey.shape[1:]
     for y in range(height):
         for x in range(0, width, LANES):
-            falling = load(grey, (slot, y + 1, x + 1)) - load(grey, (slot, y - 1, x - 1))
-            rising = load(grey, (slot, y - 1, x + 1)) - load(grey, (slot, y + 1, x - 1))
-            across = load(grey, (slot, y, x + 1)) - load(grey, (slot, y, x - 1))
-            down = load(grey, (slot, y + 1, x)) - load(grey, (slot, y - 1, x))
-            store(slopes, (0, y, x), 3 / 32 * (falling + rising) + 10 / 32 * across)
-            store(slopes, (1, y, x), 3 / 32 * (falling - rising) + 10 / 32 * down)
+            x_middle, x_corners, y_middle, y_corners = differences(grey, slot, y, x)
+            store(slopes, (0, y, x), 10 / 32 * x_middle + 3 / 32 * x_corners)
+            store(slopes, (1, y, x), 10 / 32 * y_middle + 3 / 32 * y_corners)
         store(slopes, (0, y, width), 0)
         store(slopes, (1, y, width), 0)
 

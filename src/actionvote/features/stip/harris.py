@@ -1,14 +1,12 @@
 """Harris3D: corners in space and time (Laptev, "On space-time interest points", IJCV 2005).
 
-With ``L`` the smoothed video (white being 1) and ``s2``, ``tau2`` its variances::
+From the derivatives of `gradients`, with white being 1::
 
-    Lx, Ly   = 3x3 Sobel * sqrt(s2) / 2
-    Lt       = (L[t + 1] - L[t - 1]) / 2 * sqrt(tau2)
-    M        = the six products of those, smoothed with variances 2 * s2 and 2 * tau2
+    M        = the six products of Lx, Ly and Lt, smoothed with variances 2 * s2 and 2 * tau2
     response = det(M) - K * trace(M) ** 3
 
 A point is a response above 1e-9 and above its 26 neighbours, at least 5 pixels inside its level.
-``K`` is 0.0005. Gains and constants are those of Laptev's stipdet.
+``K`` is 0.0005. The constants are those of Laptev's stipdet.
 
 Two things make it fast.
 
@@ -25,11 +23,10 @@ import math
 
 import numpy as np
 
+from actionvote.features.stip.gradients import LT, LX, LY, RING, time_taps
 from actionvote.features.stip.lanes import (
     LANES,
-    Lanes,
     any_above,
-    evens,
     load,
     spread,
     store,
@@ -56,23 +53,21 @@ from actionvote.features.stip.response import (
     find_maxima,
     respond,
 )
-from actionvote.features.stip.scales import DELAY, STEP, Scale, time_taps
+from actionvote.features.stip.scales import DELAY, STEP, Scale
 from actionvote.runtime.arrays import Floats, Ints
 from actionvote.runtime.kernels import kernel, subkernel
 
 
 class Detector:
-    """Finds the points of one scale in its ring of smoothed frames."""
+    """Finds the points of one scale in its ring of gradients, on a level of that `shape`."""
 
-    def __init__(self, scale: Scale, smooth: Floats) -> None:
-        height, width = smooth.shape[1:]
-        half = height // 2 + 1, width // 2 + 1
+    def __init__(self, scale: Scale, gradients: Floats, shape: tuple[int, int]) -> None:
+        half = gradients.shape[1:]
         variance = (2 * scale.s2 - EXPANSION_VARIANCE) / 4
-        self._smooth, self._shifts = smooth, np.array([0, scale.level, scale.level])
-        self._gains = math.sqrt(scale.s2) / 2, math.sqrt(scale.tau2) / 2
+        self._gradients, self._shape = gradients, shape
+        self._shifts = np.array([0, scale.level, scale.level])
         self._space_taps = gaussian(variance, round(3.7 * math.sqrt(variance)))
         self._time_taps = time_taps(2 * scale.tau2)
-        self._gradients = new_planes(3 * len(self._time_taps), *half)
         self._moments = new_planes(6, *half, spare_rows=2)
         self._scratch = new_planes(2, *half, spare_rows=MAX_RADIUS)
         self._responses = new_planes(3, 2 * half[0], 2 * half[1] + LANES)
@@ -86,11 +81,10 @@ class Detector:
         Rows and columns are those of the full picture. `last` is the newest frame.
         """
         count = _detect(
-            self._smooth,
-            self._gains,
+            self._gradients,
+            self._shape,
             self._space_taps,
             self._time_taps,
-            self._gradients,
             self._moments,
             self._scratch,
             self._responses,
@@ -103,11 +97,10 @@ class Detector:
 
 @kernel
 def _detect(
-    smooth: Floats,
-    gains: tuple[float, float],
+    gradients: Floats,
+    shape: tuple[int, int],
     space_taps: Floats,
     time_taps: Floats,
-    gradients: Floats,
     moments: Floats,
     scratch: Floats,
     responses: Floats,
@@ -117,19 +110,15 @@ def _detect(
 ) -> int:
     start, stop, last = frames
     radius = len(time_taps) // 2
-    height, width = smooth.shape[1:]
+    height, width = shape
     slots = np.empty(len(time_taps), np.int64)
     count = 0
     # A frame's maxima are known once the next frame has its response.
     for t in range(start + 1, min(stop, last + 1) + 1):
-        if 0 <= t + radius <= last:
-            _differentiate(smooth, t + radius, last, gains, gradients)
-        if t < 0:
-            continue
         clear(responses, t % 3, windows)
-        if t <= last:
+        if 0 <= t <= last:
             for k in range(len(slots)):
-                slots[k] = 3 * (clamp(t + k - radius, 0, last) % len(slots))
+                slots[k] = clamp(t + k - radius, 0, last) % RING
             _integrate_change(gradients, slots, time_taps, moments)
             whole = 0, moments.shape[1], 0, moments.shape[2]
             blur(moments, TT, space_taps, moments, TT, whole, scratch)
@@ -150,44 +139,23 @@ def _detect(
 
 
 @subkernel
-def _at_evens(smooth: Floats, slot: int, y: int, x: int) -> Lanes:
-    return evens(load(smooth, (slot, y, x)), load(smooth, (slot, y, x + LANES)))
-
-
-@subkernel
-def _differentiate(
-    smooth: Floats, t: int, last: int, gains: tuple[float, float], gradients: Floats
-) -> None:
-    """Put Lx, Ly and Lt of every second pixel, and of the last, in three planes of the ring."""
-    height, width = smooth.shape[1:]
-    rows, columns = gradients.shape[1:]
-    now, plane = t % len(smooth), 3 * t % len(gradients)
-    before, after = max(t - 1, 0) % len(smooth), min(t + 1, last) % len(smooth)
-    for row in range(rows):
-        y = min(2 * row, height - 1)
-        for first in range(0, columns - 1 + LANES, LANES):
-            column = min(first, columns - 1)
-            x = min(2 * column, width - 1)
-            falling = _at_evens(smooth, now, y + 1, x + 1) - _at_evens(smooth, now, y - 1, x - 1)
-            rising = _at_evens(smooth, now, y - 1, x + 1) - _at_evens(smooth, now, y + 1, x - 1)
-            across = _at_evens(smooth, now, y, x + 1) - _at_evens(smooth, now, y, x - 1)
-            down = _at_evens(smooth, now, y + 1, x) - _at_evens(smooth, now, y - 1, x)
-            change = _at_evens(smooth, after, y, x) - _at_evens(smooth, before, y, x)
-            store(gradients, (plane, row, column), gains[0] * (falling + rising + 2 * across))
-            store(gradients, (plane + 1, row, column), gains[0] * (falling - rising + 2 * down))
-            store(gradients, (plane + 2, row, column), gains[1] * change)
-
-
-@subkernel
 def _integrate_change(gradients: Floats, slots: Ints, taps: Floats, moments: Floats) -> None:
     """Smooth Lt squared over time."""
-    for y in range(moments.shape[1]):
-        for x in range(0, moments.shape[2], LANES):
-            tt = spread(0)
+    rows, columns = moments.shape[1:]
+    for y0 in range(0, rows, 3):  # several sums at a time, as in `convolve`
+        y1, y2 = min(y0 + 1, rows - 1), min(y0 + 2, rows - 1)
+        for x in range(0, columns, LANES):
+            sum0 = sum1 = sum2 = spread(0)
             for k in range(len(taps)):
-                lt = load(gradients, (slots[k] + 2, y, x))
-                tt += taps[k] * lt * lt
-            store(moments, (TT, y, x), tt)
+                lt0 = load(gradients, (LT + slots[k], y0, x))
+                lt1 = load(gradients, (LT + slots[k], y1, x))
+                lt2 = load(gradients, (LT + slots[k], y2, x))
+                sum0 += taps[k] * lt0 * lt0
+                sum1 += taps[k] * lt1 * lt1
+                sum2 += taps[k] * lt2 * lt2
+            store(moments, (TT, y0, x), sum0)
+            store(moments, (TT, y1, x), sum1)
+            store(moments, (TT, y2, x), sum2)
 
 
 @subkernel
@@ -200,9 +168,9 @@ def _integrate_others(
         for x in range(left - left % LANES, right, LANES):
             xx = xy = xt = yy = yt = spread(0)
             for k in range(len(taps)):
-                lx = load(gradients, (slots[k], y, x))
-                ly = load(gradients, (slots[k] + 1, y, x))
-                lt = load(gradients, (slots[k] + 2, y, x))
+                lx = load(gradients, (LX + slots[k], y, x))
+                ly = load(gradients, (LY + slots[k], y, x))
+                lt = load(gradients, (LT + slots[k], y, x))
                 weighted_x, weighted_y = taps[k] * lx, taps[k] * ly
                 xx += weighted_x * lx
                 xy += weighted_x * ly

@@ -7,13 +7,15 @@ even. A value's index is ``((ix * 3 + iy) * 2 + it) * bins + bin``.
 
 HOG has four unsigned directions: 0, 45, 90 and 135 degrees, with y pointing down. Each pixel of
 the smoothed video goes to the direction on which its gradient projects most, and weighs that
-projection. HOF counts the pixels in each of the five bins of `flow`.
+projection. Gradients are known at every second pixel, and a pixel in between votes as half of
+each neighbour. HOF counts the pixels in each of the five bins of `flow`.
 """
 
 import math
 
 import numpy as np
 
+from actionvote.features.stip.gradients import LX, LY, RING
 from actionvote.features.stip.lanes import LANES, if_above, larger, load, magnitude, spread, store
 from actionvote.features.stip.planes import clamp
 from actionvote.features.stip.scales import Scale
@@ -33,10 +35,15 @@ HOG_MIRROR = mirror_cells([0, 3, 2, 1])
 HOF_MIRROR = mirror_cells([0, 2, 1, 4, 3])
 
 
-def describe_gradients(smooth: Floats, scale: Scale, places: Ints, last: int) -> Floats:
-    """Compute HOG at ``(frame, row, column)`` of the full picture. `last` is the newest frame."""
+def describe_gradients(
+    gradients: Floats, shape: tuple[int, int], scale: Scale, places: Ints, last: int
+) -> Floats:
+    """Compute HOG at ``(frame, row, column)`` of the full picture.
+
+    `gradients` is the scale's ring, `shape` that of its level, and `last` the newest frame.
+    """
     cells = np.zeros((len(places), *CELLS, HOG_BINS), np.float32)
-    _hog(smooth, _on_level(places, scale), *_reach(scale), last, cells)
+    _hog(gradients, *shape, _on_level(places, scale), *_reach(scale), last, cells)
     return cells.reshape(len(places), len(HOG_MIRROR))
 
 
@@ -75,51 +82,70 @@ def _normalise(cell: Floats) -> None:
         cell[index] = cell[index] / weight if weight > 0 else 1 / len(cell)
 
 
+@subkernel
+def _weigh_samples(span: tuple[int, int], pixels: int, weights: Floats) -> tuple[int, int]:
+    """Weigh the samples of a span, and return their range. An odd pixel has half of two."""
+    first = clamp(span[0], 0, pixels - 1) // 2
+    stop = (clamp(span[1] - 1, 0, pixels - 1) + 1) // 2 + 1
+    for sample in range(first, stop):
+        weights[sample] = 0
+    for position in range(span[0], span[1]):
+        pixel = clamp(position, 0, pixels - 1)
+        weights[(pixel + (pixel == pixels - 1)) // 2] += 0.5
+        weights[(pixel + 1) // 2] += 0.5
+    return first, stop
+
+
 @kernel
 def _hog(
-    smooth: Floats, places: Ints, reach: float, duration: float, last: int, cells: Floats
+    gradients: Floats,
+    height: int,
+    width: int,
+    places: Ints,
+    reach: float,
+    duration: float,
+    last: int,
+    cells: Floats,
 ) -> None:
-    height, width = smooth.shape[1:]
-    columns = np.empty((1, HOG_BINS, 2 * math.ceil(reach) + 2 * LANES), np.float32)
+    row_weights, column_weights = np.empty(height, np.float32), np.empty(width, np.float32)
+    sums = np.empty((1, HOG_BINS, width + LANES), np.float32)
     for point in range(len(places)):
         t, y, x = places[point, 0], places[point, 1], places[point, 2]
-        left, right = max(x - math.ceil(reach), 0), min(x + int(reach) + 1, width)
-        for it in range(CELLS[2]):
-            frames = _cell(t, duration, it, CELLS[2])
-            for iy in range(CELLS[1]):
-                rows = _cell(y, reach, iy, CELLS[1])
-                _sum_columns(smooth, frames, last, rows, left, right, columns)
+        patch = _weigh_samples(_cell(x, reach, 0, 1), width, column_weights)
+        for iy in range(CELLS[1]):
+            rows = _weigh_samples(_cell(y, reach, iy, CELLS[1]), height, row_weights)
+            for it in range(CELLS[2]):
+                frames = _cell(t, duration, it, CELLS[2])
+                _sum_columns(gradients, frames, last, rows, row_weights, patch, sums)
                 for ix in range(CELLS[0]):
+                    left, right = _weigh_samples(
+                        _cell(x, reach, ix, CELLS[0]), width, column_weights
+                    )
                     cell = cells[point, ix, iy, it]
-                    for column in range(*_cell(x, reach, ix, CELLS[0])):
+                    for column in range(left, right):
                         for direction in range(HOG_BINS):
-                            at = clamp(column, 0, width - 1) - left
-                            cell[direction] += columns[0, direction, at]
+                            cell[direction] += column_weights[column] * sums[0, direction, column]
                     _normalise(cell)
 
 
 @subkernel
 def _sum_columns(
-    smooth: Floats,
+    gradients: Floats,
     frames: tuple[int, int],
     last: int,
     rows: tuple[int, int],
-    left: int,
-    right: int,
-    columns: Floats,
+    row_weights: Floats,
+    columns: tuple[int, int],
+    sums: Floats,
 ) -> None:
     """Make a histogram of gradients for each column, over some rows of some frames."""
-    for x in range(left, right, LANES):
+    for x in range(columns[0], columns[1], LANES):
         at_0 = at_45 = at_90 = at_135 = spread(0)
         for t in range(frames[0], frames[1]):
-            slot = clamp(t, 0, last) % len(smooth)
-            for row in range(rows[0], rows[1]):
-                y = clamp(row, 0, smooth.shape[1] - 1)
-                falling = load(smooth, (slot, y + 1, x + 1)) - load(smooth, (slot, y - 1, x - 1))
-                rising = load(smooth, (slot, y - 1, x + 1)) - load(smooth, (slot, y + 1, x - 1))
-                across = load(smooth, (slot, y, x + 1)) - load(smooth, (slot, y, x - 1))
-                down = load(smooth, (slot, y + 1, x)) - load(smooth, (slot, y - 1, x))
-                gx, gy = falling + rising + 2 * across, falling - rising + 2 * down
+            slot = clamp(t, 0, last) % RING
+            for y in range(rows[0], rows[1]):
+                gx = row_weights[y] * load(gradients, (LX + slot, y, x))
+                gy = row_weights[y] * load(gradients, (LY + slot, y, x))
                 on_x, on_y = magnitude(gx), magnitude(gy)
                 on_axis, on_diagonal = larger(on_x, on_y), math.sqrt(0.5) * (on_x + on_y)
                 straight = if_above(on_axis, on_diagonal, on_axis)
@@ -128,10 +154,10 @@ def _sum_columns(
                 at_90 += if_above(on_y, on_x, straight)
                 at_45 += if_above(gx * gy, 0, slanted)
                 at_135 += if_above(spread(0), gx * gy, slanted)
-        store(columns, (0, 0, x - left), at_0)
-        store(columns, (0, 1, x - left), at_45)
-        store(columns, (0, 2, x - left), at_90)
-        store(columns, (0, 3, x - left), at_135)
+        store(sums, (0, 0, x), at_0)
+        store(sums, (0, 1, x), at_45)
+        store(sums, (0, 2, x), at_90)
+        store(sums, (0, 3, x), at_135)
 
 
 @subkernel

@@ -77,21 +77,20 @@ class IntegralVideo:
     """A ring in which ``[t, y, x]`` is the sum of all grey values before, above and to the left."""
 
     def __init__(self, shape: tuple[int, int], layout: Layout) -> None:
-        self._layout, self._count = layout, 0
+        self._layout = layout
         self._sums = np.zeros((STEP + DELAY + _MAX_REACH, shape[0] + 1, shape[1] + 1), np.int32)
 
-    def push(self, pixels: Bytes) -> None:
-        """Take up to `STEP` frames."""
-        _accumulate(np.array(pixels, order="C"), self._sums, self._count)
-        self._count += len(pixels)
+    def push(self, pixels: Bytes, start: int) -> None:
+        """Take up to `STEP` frames, of which the first is number `start`."""
+        _accumulate(np.array(pixels, order="C"), self._sums, start)
 
-    def describe(self, scale: Scale, places: Ints) -> Floats:
-        """Compute HOG3D at ``(frame, row, column)`` of the full picture."""
+    def describe(self, scale: Scale, places: Ints, count: int) -> Floats:
+        """Compute HOG3D at ``(frame, row, column)`` of the full picture, `count` frames on."""
         cells, sub_blocks, sigmas, taus, bins = self._layout
         side = _edges(sigmas * math.sqrt(scale.sigma2), cells[0] * sub_blocks)
         length = _edges(taus * math.sqrt(scale.tau2), cells[2] * sub_blocks)
         out = np.zeros((len(places), *cells, bins), np.float32)
-        _describe(self._sums, self._count, places, side, length, _AXIS_LANES, out)
+        _describe(self._sums, count, places, side, length, _AXIS_LANES, out)
         return out.reshape(len(places), math.prod(cells) * bins)
 
 
@@ -145,7 +144,7 @@ def _describe(
 
 @subkernel
 def _look_up(sums: Ints, count: int, place: Ints, side: Ints, length: Ints, corners: Ints) -> None:
-    """Read, at each corner of a sub-block, the integral of the x, y and t face that starts there."""
+    """Read the integrals of the x, y and t faces that start at each corner of a sub-block."""
     ring, height, width = len(sums), sums.shape[1] - 1, sums.shape[2] - 1
     for i in range(len(length)):
         t = clamp(place[0] + length[i], 0, count)

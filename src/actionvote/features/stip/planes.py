@@ -1,15 +1,15 @@
 """Stacks of float32 pictures with margins, and the filters that run over them.
 
-A stack is a ``(plane, row, column)`` view into a larger buffer. Each row has at least `LANES`
-spare columns on both sides, so a loop needs no special case at an edge or for a row's last few
-pixels. Most stacks are rings: frame ``t`` lives in plane ``t % len(ring)``.
+A stack is a ``(plane, row, column)`` view into a larger buffer. Its rows have spare columns,
+so a loop needs no special case at an edge or for a row's last few pixels.
+Most stacks are rings: frame ``t`` lives in plane ``t % len(ring)``.
 """
 
 import math
 
 import numpy as np
 
-from actionvote.features.stip.lanes import LANES, load, spread, store
+from actionvote.features.stip.lanes import LANES, Lanes, load, spread, store
 from actionvote.runtime.arrays import Floats, Ints
 from actionvote.runtime.kernels import subkernel
 
@@ -21,14 +21,25 @@ MAX_RADIUS = LANES
 
 
 def new_planes(count: int, height: int, width: int, *, spare_rows: int = 0) -> Floats:
-    """Allocate a stack of zeros whose rows start on cache lines."""
-    pitch = math.ceil(width / LANES) * LANES + 2 * LANES
-    # Two planes at least, so that Numba never sees a contiguous array and compiles again.
-    shape = max(count, 2), height + 2 * spare_rows, pitch
+    """Allocate a stack for filters over space, with margins on both sides of each row."""
+    padded = _aligned_zeros(count, height + 2 * spare_rows, width + 2 * LANES)
+    return padded[:, spare_rows : spare_rows + height, LANES : LANES + width]
+
+
+def new_history(count: int, height: int, width: int) -> Floats:
+    """Allocate a stack for filters over time, in which the same row of all planes lies together.
+
+    It has no margins, only room for a `store` at the last column.
+    """
+    return _aligned_zeros(height, count, width + LANES - 1).swapaxes(0, 1)[:, :, :width]
+
+
+def _aligned_zeros(blocks: int, rows: int, columns: int) -> Floats:
+    """Start every row on a cache line, and let a `load` near the last one stay in the buffer."""
+    shape = blocks, rows, math.ceil(columns / LANES) * LANES
     buffer = np.zeros(math.prod(shape) + 8 * LANES, np.float32)
     start = -buffer.ctypes.data // buffer.itemsize % LANES
-    padded = buffer[start : start + math.prod(shape)].reshape(shape)
-    return padded[:, spare_rows : spare_rows + height, LANES : LANES + width]
+    return buffer[start : start + math.prod(shape)].reshape(shape)
 
 
 def gaussian(variance: float, radius: int) -> Floats:
@@ -61,6 +72,16 @@ def repeat_rows(planes: Floats, plane: int, count: int, left: int, right: int) -
         for step in range(1, count + 1):
             store(planes, (plane, -step, x), first_row)
             store(planes, (plane, last + step, x), last_row)
+
+
+@subkernel
+def differences(planes: Floats, plane: int, y: int, x: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Split the 3x3 derivatives along x and y into their middle and their corner terms."""
+    falling = load(planes, (plane, y + 1, x + 1)) - load(planes, (plane, y - 1, x - 1))
+    rising = load(planes, (plane, y - 1, x + 1)) - load(planes, (plane, y + 1, x - 1))
+    across = load(planes, (plane, y, x + 1)) - load(planes, (plane, y, x - 1))
+    down = load(planes, (plane, y + 1, x)) - load(planes, (plane, y - 1, x))
+    return across, falling + rising, down, falling - rising
 
 
 @subkernel

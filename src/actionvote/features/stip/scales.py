@@ -1,27 +1,14 @@
-"""The image pyramid, and the video smoothed at each of the twelve scales.
+"""The twelve scales, and the image pyramid that they lie on.
 
 Each level is the one before, blurred by ``[1 2 1] / 4`` on both axes, rounded to whole grey
-values and halved. Time is never subsampled. On each of three levels the video is smoothed with
-the spatial variances 4 and 8 and the temporal variances 2 and 4. Edges repeat, in space and in
-time. Values are grey levels, 0 to 255.
+values and halved. Time is never subsampled. On each of three levels, the spatial variances 4 and 8
+pair with the temporal variances 2 and 4.
 """
 
-import math
 from typing import NamedTuple
 
-import numpy as np
-
 from actionvote.features.stip.lanes import LANES, evens, floor, load, spread, store
-from actionvote.features.stip.planes import (
-    MAX_RADIUS,
-    blur,
-    clamp,
-    convolve,
-    gaussian,
-    new_planes,
-    repeat_columns,
-    repeat_rows,
-)
+from actionvote.features.stip.planes import MAX_RADIUS, new_planes, repeat_columns, repeat_rows
 from actionvote.runtime.arrays import Bytes, Floats, Mask, Records
 from actionvote.runtime.kernels import kernel
 
@@ -31,8 +18,6 @@ TEMPORAL_VARIANCES = (2, 4)
 
 STEP = 16
 """The most frames that pass through a stage at once."""
-SMOOTHING_LAG = 6
-"""How many later frames the smoothing needs."""
 DELAY = 16
 """How many later frames a point needs: 6 to smooth, 1 for Lt, 8 to integrate, 1 to compare."""
 PATCH_RADIUS = 8
@@ -65,15 +50,6 @@ SCALES = tuple(
 )
 
 
-def time_taps(variance: float) -> Floats:
-    """Make a Gaussian over frames, cut off where stipdet does."""
-    return gaussian(variance, int(3 * math.sqrt(variance)))
-
-
-_SPACE_TAPS = {s2: gaussian(s2, math.ceil(4 * math.sqrt(s2))) for s2 in SPATIAL_VARIANCES}
-_TIME_TAPS = {tau2: time_taps(tau2) for tau2 in TEMPORAL_VARIANCES}
-
-
 class Pyramid:
     """The newest frames at every level, and at one more, on which the flow starts."""
 
@@ -96,35 +72,6 @@ class Pyramid:
         _reduce(tuple(self.levels), self.start, self.stop)
 
 
-class ScaleSpace:
-    """A ring of smoothed frames for each scale asked for, long enough for a point's patch."""
-
-    def __init__(self, pyramid: Pyramid, scales: list[Scale]) -> None:
-        self._pyramid = pyramid
-        self._blurred: dict[tuple[int, int], Floats] = {}
-        self._scratch: dict[int, Floats] = {}
-        self.smooth: dict[Scale, Floats] = {}
-        for scale in scales:
-            shape = pyramid.levels[scale.level].shape[1:]
-            if scale[:2] not in self._blurred:
-                self._blurred[scale[:2]] = new_planes(STEP + 2 * SMOOTHING_LAG, *shape)
-            if scale.level not in self._scratch:
-                self._scratch[scale.level] = new_planes(2, *shape, spare_rows=MAX_RADIUS)
-            length = STEP + DELAY - SMOOTHING_LAG + PATCH_RADIUS
-            self.smooth[scale] = new_planes(length, *shape, spare_rows=1)
-
-    def advance(self, before: int, now: int) -> None:
-        """Follow the clock, which counts frames and runs on past the video's end."""
-        pyramid = self._pyramid
-        for (level, s2), blurred in self._blurred.items():
-            grey, scratch = pyramid.levels[level], self._scratch[level]
-            _smooth_space(grey, _SPACE_TAPS[s2], blurred, pyramid.start, pyramid.stop, scratch)
-        start, stop = max(before - SMOOTHING_LAG, 0), min(now - SMOOTHING_LAG, pyramid.stop)
-        for scale, smooth in self.smooth.items():
-            blurred, taps = self._blurred[scale[:2]], _TIME_TAPS[scale.tau2]
-            _smooth_time(blurred, taps, smooth, start, stop, pyramid.stop - 1)
-
-
 @kernel
 def _reduce(levels: tuple[Floats, ...], start: int, stop: int) -> None:
     for t in range(start, stop):
@@ -145,32 +92,3 @@ def _reduce(levels: tuple[Floats, ...], start: int, stop: int) -> None:
                         store(grey, (slot, y, x), floor((evens(low, high) + 8) * 0.0625))
             repeat_columns(grey, slot, 0, height)
             repeat_rows(grey, slot, MAX_RADIUS, -LANES, width + LANES)
-
-
-@kernel
-def _smooth_space(
-    grey: Floats, taps: Floats, blurred: Floats, start: int, stop: int, scratch: Floats
-) -> None:
-    whole = 0, grey.shape[1], 0, grey.shape[2]
-    for t in range(start, stop):
-        blur(grey, t % len(grey), taps, blurred, t % len(blurred), whole, scratch)
-
-
-@kernel
-def _smooth_time(
-    blurred: Floats, taps: Floats, smooth: Floats, start: int, stop: int, last: int
-) -> None:
-    height, width = smooth.shape[1:]
-    offsets = np.empty((max(stop - start, 0), len(taps)), np.int64)
-    for t in range(start, stop):
-        for k in range(len(taps)):
-            slot = clamp(t + k - len(taps) // 2, 0, last) % len(blurred)
-            offsets[t - start, k] = slot * blurred.strides[0] // 4
-    # Strip by strip, so that a frame is still in the cache when the next one needs it.
-    for top in range(0, height, 4):
-        strip = top, min(top + 4, height), 0, width
-        for t in range(start, stop):
-            convolve(blurred, offsets[t - start], taps, smooth, t % len(smooth), strip)
-    for t in range(start, stop):
-        repeat_columns(smooth, t % len(smooth), 0, height)
-        repeat_rows(smooth, t % len(smooth), 1, -LANES, width + 1)

@@ -2,7 +2,7 @@
 
 ::
 
-    frames -> Pyramid -> ScaleSpace -> Detector -> points
+    frames -> Pyramid -> Gradients -> Detector -> points
                  |           `-> HOG
                  `-> FlowBins -> HOF
     frames -> IntegralVideo -> HOG3D
@@ -11,6 +11,7 @@ The clock counts the frames that were fed. Each stage keeps a fixed distance beh
 just long enough for the stages that follow. At the end the clock runs on without frames.
 """
 
+from itertools import groupby
 from typing import Literal
 
 import numpy as np
@@ -18,6 +19,7 @@ import numpy as np
 from actionvote.features.points import POINT, Features
 from actionvote.features.settings import Hog3dPreset
 from actionvote.features.stip.flow import FlowBins
+from actionvote.features.stip.gradients import Gradients
 from actionvote.features.stip.harris import Detector
 from actionvote.features.stip.histograms import (
     HOF_MIRROR,
@@ -27,7 +29,7 @@ from actionvote.features.stip.histograms import (
 )
 from actionvote.features.stip.hog3d import LAYOUTS, IntegralVideo
 from actionvote.features.stip.response import BORDER
-from actionvote.features.stip.scales import DELAY, SCALES, STEP, Pyramid, Scale, ScaleSpace
+from actionvote.features.stip.scales import DELAY, SCALES, STEP, Pyramid, Scale
 from actionvote.runtime.arrays import Bytes, Floats, Ints, Records
 
 Descriptor = Literal["hog", "hof", "hoghof", "hog3d"]
@@ -42,7 +44,7 @@ def mirror_of(descriptor: Descriptor, hog3d: Hog3dPreset) -> Ints:
 
 
 class Stages:
-    """Finds and describes the points of one run of frames, whose first is number `origin`.
+    """Finds and describes the points of a run of frames.
 
     Without a `descriptor` it only finds them. With `given` points, which must be in order of frame
     and inside the video, it describes those instead. Results are ordered by frame, then scale.
@@ -54,10 +56,10 @@ class Stages:
         descriptor: Descriptor | None,
         *,
         hog3d: Hog3dPreset = "kth",
-        origin: int = 0,
         given: Records | None = None,
     ) -> None:
-        self._shape, self._origin, self._given, self._clock = shape, origin, given, 0
+        self._shape, self._given = shape, given
+        self._origin = self._clock = 0
         self._length = len(mirror_of(descriptor, hog3d)) if descriptor else 0
         self._hog = descriptor in ("hog", "hoghof")
         if given is None:
@@ -67,10 +69,20 @@ class Stages:
         detected = self._scales if given is None else []
 
         self._pyramid = Pyramid(*shape)
-        self._space = ScaleSpace(self._pyramid, self._scales if self._hog else detected)
-        self._detectors = {scale: Detector(scale, self._space.smooth[scale]) for scale in detected}
+        self._shapes = [level.shape[1:] for level in self._pyramid.levels]
+        pairs = groupby(self._scales if self._hog else detected, lambda scale: scale.sigma2)
+        self._gradients = [Gradients(self._pyramid, list(pair)) for _, pair in pairs]
+        self._rings = {scale: ring for g in self._gradients for scale, ring in g.rings.items()}
+        self._detectors = {
+            scale: Detector(scale, self._rings[scale], self._shapes[scale.level])
+            for scale in detected
+        }
         self._flow = FlowBins(self._pyramid) if descriptor in ("hof", "hoghof") else None
         self._integral = IntegralVideo(shape, LAYOUTS[hog3d]) if descriptor == "hog3d" else None
+
+    def restart(self, origin: int) -> None:
+        """Begin a new run, whose first frame is number `origin`, in the same memory."""
+        self._origin, self._clock, self._pyramid.stop = origin, 0, 0
 
     def feed(self, pixels: Bytes) -> Features:
         """Take any number of frames, and return the stretch that they complete."""
@@ -85,11 +97,12 @@ class Stages:
     def _tick(self, pixels: Bytes, frames: int) -> Features:
         before, self._clock = self._clock, self._clock + frames
         self._pyramid.push(pixels)
-        self._space.advance(before, self._clock)
+        for gradients in self._gradients:
+            gradients.advance(before, self._clock)
         if self._flow:
             self._flow.advance()
         if self._integral:
-            self._integral.push(pixels)
+            self._integral.push(pixels, self._pyramid.start)
 
         found = {scale: self._find(scale, before) for scale in self._scales}
         count = sum(map(len, found.values()))
@@ -117,12 +130,10 @@ class Stages:
         return np.column_stack([due["frame"], due["y"], due["x"]]).astype(np.int64)
 
     def _describe(self, scale: Scale, places: Ints, out: Floats) -> None:
-        last = self._pyramid.stop - 1
+        where = self._shapes[scale.level], scale, places, self._pyramid.stop - 1
         if self._hog:
-            smooth = self._space.smooth[scale]
-            out[:, : len(HOG_MIRROR)] = describe_gradients(smooth, scale, places, last)
+            out[:, : len(HOG_MIRROR)] = describe_gradients(self._rings[scale], *where)
         if self._flow:
-            bins, grey = self._flow.levels[scale.level], self._pyramid.levels[scale.level]
-            out[:, -len(HOF_MIRROR) :] = describe_flow(bins, grey.shape[1:], scale, places, last)
+            out[:, -len(HOF_MIRROR) :] = describe_flow(self._flow.levels[scale.level], *where)
         if self._integral:
-            out[:] = self._integral.describe(scale, places)
+            out[:] = self._integral.describe(scale, places, self._pyramid.stop)
