@@ -20,11 +20,6 @@ from .features.stip.arrays import hof as hof
 from .features.stip.arrays import hog as hog
 from .features.stip.arrays import hog3d as hog3d
 from .features.stip.arrays import hoghof as hoghof
-from .features.stip.arrays import harris3d as harris3d
-from .features.stip.arrays import hof as hof
-from .features.stip.arrays import hog as hog
-from .features.stip.arrays import hog3d as hog3d
-from .features.stip.arrays import hoghof as hoghof
 from .features.stip.extractor import StipExtractor as StipExtractor
 from .locate.results import Event as Event
 from .locate.results import Evidence as Evidence

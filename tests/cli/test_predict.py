@@ -53,14 +53,15 @@ def test_a_bad_model_is_one_line(shell, clips, content):
         assert outcome.err[0].startswith("error: m: ")
 
 
-def test_render_replaces_its_own_output_but_no_recording(shell, model, clips):
+@pytest.mark.parametrize("drawn", ["drawn.mp4", "drawn.mkv"])
+def test_render_replaces_its_own_output_but_no_recording(shell, model, clips, drawn):
     shutil.copy(clips / "walk" / "walk-0.mp4", "a.mp4")
     for _ in range(2):
-        outcome = shell("predict", model, "a.mp4", "--render", "drawn.mp4", "--json")
+        outcome = shell("predict", model, "a.mp4", "--render", drawn, "--json")
         assert outcome.status == 0
     assert "boxes" not in outcome.records[0]
-    assert len(open_video("drawn.mp4").times) == 40
-    for video in ("a.mp4", "drawn.mp4"):
+    assert len(open_video(drawn).times) == 40
+    for video in ("a.mp4", drawn):
         assert shell("predict", model, video, "--render", "a.mp4").status == 2
     assert Path("a.mp4").read_bytes() == (clips / "walk" / "walk-0.mp4").read_bytes()
 

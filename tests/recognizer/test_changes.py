@@ -77,12 +77,15 @@ def test_removing_one_range_and_refusing_to_guess(tmp_path):
     assert len(recognizer.info().clips) == 2
 
 
-def test_info_counts_and_finds_the_mislabelled_clip(taught, unseen):
-    recognizer = ActionRecognizer().fit(taught)
+@pytest.mark.parametrize("preset", ["paper", "default"])
+def test_info_counts_and_finds_the_mislabelled_clip(preset, taught, unseen):
+    recognizer = ActionRecognizer(preset=preset).fit(taught)
     clean = recognizer.info()
     assert [action.clips for action in clean.actions.values()] == [3, 3, 3]
     assert sum(action.points for action in clean.actions.values()) == len(recognizer.model.points)
-    assert clean.mislabelled == clean.duplicates == ()
+    assert clean.duplicates == ()
+    # The paper's features, taught by two figures, do mistake some rightly labelled clips.
+    assert len(clean.mislabelled) <= (2 if preset == "paper" else 0)
     suspects = recognizer.add([unseen[1]], ["wave"]).info().mislabelled
     assert (str(unseen[1]), "walk") in [(s.clip.video, s.looks_like) for s in suspects]
 

@@ -77,6 +77,12 @@ def test_arrays_are_videos_and_a_still_one_has_no_label():
     assert tuple(still.scores) == ACTIONS
 
 
+def test_an_array_may_be_opened_at_its_own_frame_rate():
+    fast = [actionvote.open_video(frames_of(a, 0).repeat(2, axis=0), fps=50) for a in ACTIONS]
+    answer = ActionRecognizer(preset="paper").fit(fast, ACTIONS).recognize(frames_of("walk", 0))
+    assert (answer.label, answer.scores["walk"]) == ("walk", 1)
+
+
 def test_evidence_names_the_taught_clip_and_its_time(tmp_path):
     waving = frames_of("wave", 0)
     session = save(tmp_path / "session.mp4", np.concatenate([frames_of("jump", 0), waving]))

@@ -13,6 +13,7 @@ from actionvote.recognizer.model_file import FORMAT
 from actionvote.runtime.archive import Archive
 from actionvote.video.container import open_file
 from actionvote.video.names import has_video_suffix, numbered_images
+from actionvote.video.writer import SIGNATURE
 
 Content = Literal["model", "feature file", "drawn video", "video", "table"]
 
@@ -88,7 +89,5 @@ def _content_of(path: Path) -> Content | None:
         return "feature file"
     if has_video_suffix(path):
         with suppress(InputError), open_file(path, str(path)) as container:
-            return (
-                "drawn video" if "actionvote" in container.metadata.get("comment", "") else "video"
-            )
+            return "drawn video" if SIGNATURE in container.metadata.values() else "video"
     return None

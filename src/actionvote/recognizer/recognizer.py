@@ -37,8 +37,9 @@ from actionvote.video.frames import Box
 class ActionRecognizer(Estimator):
     """Learns actions from a few clips, and says what happens in others, where and why.
 
-    A video is a path, or an array ``(time, row, column[, RGB])`` at 25 frames a second. A feature
-    file may stand for one. Parameters left at ``None`` follow the preset.
+    A video is a path, or an array ``(time, row, column[, RGB])`` at 25 frames a second; for
+    another rate pass ``open_video(array, fps=...)``. A feature file may stand for a video.
+    Parameters left at ``None`` follow the preset.
 
     Parameters
     ----------

@@ -1,10 +1,10 @@
 """What a model was taught, and which of it deserves a second look."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from actionvote.recognizer.duplicates import find_duplicates
-from actionvote.recognizer.model import Model, TaughtClip
+from actionvote.recognizer.model import Bag, Model, TaughtClip
 from actionvote.recognizer.settings import Settings
 
 
@@ -48,7 +48,7 @@ def review(model: Model) -> ModelInfo:
     actions = {label: ActionInfo(count, points[label]) for label, count in counts.items()}
     duplicates = tuple(map(tuple, find_duplicates(bags)))
     return ModelInfo(
-        model.settings, model.extractor, actions, clips, _mislabelled(model), duplicates
+        model.settings, model.extractor, actions, clips, _mislabelled(model, bags), duplicates
     )
 
 
@@ -56,9 +56,11 @@ def _listing_order(clip: TaughtClip) -> tuple[str, str, float]:
     return clip.label, clip.video, clip.start or 0
 
 
-def _mislabelled(model: Model) -> tuple[Suspect, ...]:
+def _mislabelled(model: Model, bags: list[Bag]) -> tuple[Suspect, ...]:
     if not model.held_out:
-        return ()
+        # Only a classifier that calibrates itself leaves groups out, so fit one for the purpose.
+        judge = replace(model.settings, classifier="local-nbnn", index="auto", neighbors=None)
+        model = replace(model, settings=replace(judge, reject=True)).taught_again(bags)
     # Where no other group shows an action, its clips are bound to be taken for something else.
     groups = defaultdict(set)
     for number, clip in enumerate(model.clips):

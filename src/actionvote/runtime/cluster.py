@@ -17,7 +17,7 @@ from importlib import metadata
 from typing import Any
 
 from distributed import Client, KilledWorker
-from distributed.comm import get_address_host_port
+from distributed.comm.addressing import get_address_host_port
 
 from actionvote.errors import ClusterError, UsageError
 from actionvote.runtime.executors import Item, Result, in_order
