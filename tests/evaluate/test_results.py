@@ -15,7 +15,7 @@ MIXED = evaluation(
     outcome("walk", "run", 0.8),
     outcome("walk", None, 0),
     outcome("background", "run", refused=True),
-    outcome("background", "run"),
+    outcome("Background", "run"),
 )
 
 

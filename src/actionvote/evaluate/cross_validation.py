@@ -11,11 +11,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from actionvote.classify.voting import BACKGROUND
 from actionvote.datasets.example import Example
 from actionvote.errors import ActionVoteWarning, DataError
 from actionvote.evaluate.folds import Folds, make_folds
 from actionvote.evaluate.results import Evaluation, Outcome, Step
-from actionvote.recognizer.clips import BACKGROUND, Clip, Teaching, as_examples, warn_of_stillness
+from actionvote.recognizer.clips import Clip, Teaching, as_examples, warn_of_stillness
 from actionvote.recognizer.recognizer import ActionRecognizer
 from actionvote.runtime.arrays import Ints
 from actionvote.runtime.executors import open_executor
@@ -61,7 +62,7 @@ def cross_validate(
     """
     recognizer = recognizer or ActionRecognizer()
     examples = as_examples(data, None, None)
-    if len({example.label for example in examples} - {BACKGROUND}) < 2:
+    if len({e.label for e in examples if e.label.lower() != BACKGROUND}) < 2:
         raise DataError(["evaluation needs clips of at least two actions"])
     step = part_of(progress, 0, _EXTRACTION_SHARE)
     clips = recognizer.extract_clips(examples, progress=step, on_error=on_error)

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from actionvote.classify.voting import BACKGROUND
 from actionvote.datasets.example import Example
 from actionvote.evaluate.tally import Tally
 from actionvote.locate.results import Prediction
-from actionvote.recognizer.clips import BACKGROUND, describe_range
+from actionvote.recognizer.clips import describe_range
 from actionvote.recognizer.settings import Settings
 from actionvote.runtime.arrays import Ints
 
@@ -35,6 +36,11 @@ class Outcome:
     def refused(self) -> bool:
         """Whether it got no label: nothing moved, or nothing taught fitted."""
         return self.prediction.label is None
+
+    @property
+    def is_background(self) -> bool:
+        """Whether the clip shows no action, so that a refusal is right."""
+        return self.example.label.lower() == BACKGROUND
 
     def as_dict(self) -> dict[str, Any]:
         """Return plain values, ready for JSON."""
@@ -111,7 +117,7 @@ class Evaluation:
     @cached_property
     def scored(self) -> list[Outcome]:
         """The outcomes of the clips that show an action."""
-        return [outcome for outcome in self.outcomes if outcome.example.label != BACKGROUND]
+        return [outcome for outcome in self.outcomes if not outcome.is_background]
 
     @cached_property
     def tally(self) -> Tally:
@@ -146,7 +152,7 @@ class Evaluation:
     @property
     def background(self) -> tuple[int, int]:
         """How many ``background`` clips were refused, and how many there are."""
-        refusals = [o.refused for o in self.outcomes if o.example.label == BACKGROUND]
+        refusals = [outcome.refused for outcome in self.outcomes if outcome.is_background]
         return sum(refusals), len(refusals)
 
     @property

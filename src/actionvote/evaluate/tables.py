@@ -46,6 +46,7 @@ def action_table(evaluation: Evaluation) -> Table:
     rows = [
         [label, str(own.clips), percent(own.recall), percent(own.precision), str(own.refused)]
         for label, own in evaluation.actions.items()
+        if own.clips
     ]
     note = (
         "Recall and precision go by the top score. A refused clip would get no label from predict."
