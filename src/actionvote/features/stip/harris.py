@@ -24,13 +24,7 @@ import math
 import numpy as np
 
 from actionvote.features.stip.gradients import LT, LX, LY, RING, time_taps
-from actionvote.features.stip.lanes import (
-    LANES,
-    any_above,
-    load,
-    spread,
-    store,
-)
+from actionvote.features.stip.lanes import LANES, any_above, load, spread, store
 from actionvote.features.stip.planes import (
     MAX_RADIUS,
     Window,
@@ -92,7 +86,8 @@ class Detector:
             (before - DELAY, now - DELAY, last),
             self._found,
         )
-        return self._found[:count] << self._shifts
+        places: Ints = self._found[:count] << self._shifts
+        return places
 
 
 @kernel
@@ -124,7 +119,7 @@ def _detect(
             blur(moments, TT, space_taps, moments, TT, whole, scratch)
             active = _find_active(moments)
             if active[0] < active[1]:
-                # The samples whose pixels those take part in, and all that these need in turn.
+                # A pixel comes from samples up to 2 away, so the window grows twice by that.
                 answered, needed = _grow(active, 2, moments), _grow(active, 4, moments)
                 reached = _grow(needed, len(space_taps) // 2, moments)
                 _integrate_others(gradients, slots, time_taps, moments, reached)

@@ -57,7 +57,8 @@ def describe_flow(
 
 
 def _on_level(places: Ints, scale: Scale) -> Ints:
-    return places >> np.array([0, scale.level, scale.level])
+    shifted: Ints = places >> np.array([0, scale.level, scale.level])
+    return shifted
 
 
 def _reach(scale: Scale) -> tuple[float, float]:

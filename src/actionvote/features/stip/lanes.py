@@ -92,8 +92,9 @@ def _emit_any_above(builder: Any, first: Any, second: Any) -> Any:
 
 
 def _in_memory(planes: Floats, index: tuple[int, int, int]) -> Lanes:
-    start = int(np.dot(index, planes.strides)) + planes.ctypes.data - planes.base.ctypes.data  # type: ignore[union-attr]
-    return np.ndarray(LANES, np.float32, planes.base, start)  # type: ignore[arg-type]
+    buffer: Any = planes.base
+    origin = planes.ctypes.data - buffer.ctypes.data
+    return np.ndarray(LANES, np.float32, buffer, origin + int(np.dot(index, planes.strides)))
 
 
 @_compiled_as(lambda builder, *place: builder.load(_address(builder, *place), align=4))
@@ -156,7 +157,7 @@ def total(values: Lanes) -> float:
     return float(values.sum())
 
 
-@_compiled_as(lambda builder, *pair: _shuffle(builder, *pair, range(0, 2 * LANES, 2)))
+@_compiled_as(lambda b, x, y: _shuffle(b, x, y, range(0, 2 * LANES, 2)))
 def evens(first: Lanes, second: Lanes) -> Lanes:
     """Take every second one of 32 values."""
     return np.concatenate([first, second])[::2]
@@ -165,13 +166,13 @@ def evens(first: Lanes, second: Lanes) -> Lanes:
 _WOVEN = np.arange(2 * LANES).reshape(2, LANES).T.ravel()
 
 
-@_compiled_as(lambda builder, *pair: _shuffle(builder, *pair, _WOVEN[:LANES]))
+@_compiled_as(lambda b, x, y: _shuffle(b, x, y, _WOVEN[:LANES]))
 def weave_low(even: Lanes, odd: Lanes) -> Lanes:
     """Alternate the first halves of two runs."""
     return np.concatenate([even, odd])[_WOVEN[:LANES]]
 
 
-@_compiled_as(lambda builder, *pair: _shuffle(builder, *pair, _WOVEN[LANES:]))
+@_compiled_as(lambda b, x, y: _shuffle(b, x, y, _WOVEN[LANES:]))
 def weave_high(even: Lanes, odd: Lanes) -> Lanes:
     """Alternate the second halves of two runs."""
     return np.concatenate([even, odd])[_WOVEN[LANES:]]
