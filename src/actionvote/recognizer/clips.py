@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from actionvote.classify.voting import BACKGROUND
 from actionvote.datasets.check import check_examples, find_problems
 from actionvote.datasets.example import Example
 from actionvote.datasets.feature_files import is_feature_file
@@ -29,7 +30,6 @@ from actionvote.video.source import open_video
 Teaching = StrPath | Iterable[StrPath | Array | Example]
 """One DATA path, examples, or videos that go with a list of labels."""
 
-BACKGROUND = "background"
 FEW_POINTS = 10
 """A clip with fewer teaches next to nothing."""
 _LOSSES_NAMED = 3
@@ -140,7 +140,7 @@ def warn_of_stillness(clips: Sequence[Clip], *, taught: Iterable[str] = ()) -> N
     lines = []
     for clip in clips:
         example, count = clip.example, len(clip.features)
-        if example.label == BACKGROUND:
+        if example.label.lower() == BACKGROUND:
             continue
         most[example.label] = max(most[example.label], count)
         if count < FEW_POINTS:

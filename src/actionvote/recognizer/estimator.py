@@ -8,11 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from actionvote.classify.voting import BACKGROUND
 from actionvote.datasets.example import Example
 from actionvote.errors import UsageError
 from actionvote.features.request import Source
 from actionvote.locate.results import Prediction
-from actionvote.recognizer.clips import BACKGROUND
 from actionvote.runtime.arrays import Array, Floats
 
 Videos = Iterable[Source | Example]
@@ -45,7 +45,8 @@ class Estimator(ABC):
 
     def score(self, videos: Videos, labels: Iterable[object]) -> float:
         """Give the share of right labels. For ``None`` and ``background``, no label is right."""
-        truths = [None if label in (None, BACKGROUND) else str(label) for label in labels]
+        names = (BACKGROUND if label is None else str(label) for label in labels)
+        truths = [None if name.lower() == BACKGROUND else name for name in names]
         answers = [answer.label for answer in self.recognize_each(videos)]
         if len(answers) != len(truths) or not truths:
             raise UsageError(f"got {len(answers)} videos but {len(truths)} labels")

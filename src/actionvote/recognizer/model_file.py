@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from actionvote.classify.voting import VotingClassifier
 from actionvote.errors import InputError, OutputError
 from actionvote.features.settings import FeatureSettings
 from actionvote.recognizer.model import TAUGHT_POINT, Model, TaughtClip
@@ -74,7 +75,11 @@ def read_model(path: StrPath) -> Model:
             return model.taught_again(model.bags())
         learned = [name for name in archive.names if name.startswith(_LEARNED)]
         state = {name.removeprefix(_LEARNED): archive.array(name) for name in learned}
-        model.classifier.restore(manifest["labels"], state)
+        classifier = model.classifier.restore(manifest["labels"], state)
+        if isinstance(classifier, VotingClassifier) and classifier.taught_points != len(
+            model.points
+        ):
+            raise ValueError("the classifier was fitted to other points")
         return model
 
 
