@@ -1,6 +1,6 @@
 """The one streaming path: frames from any source in, consecutive stretches of features out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
@@ -100,14 +100,17 @@ def stream_features(chunks: Iterable[Frames], settings: FeatureSettings) -> Iter
 
 def link_tracks(stretches: Iterable[AnyStretch], settings: FeatureSettings) -> Iterator[AnyStretch]:
     """Tell each point of one video its actor. This is the only step that must run in order."""
+    return map(track_linker(settings), stretches)
+
+
+def track_linker(settings: FeatureSettings) -> Callable[[AnyStretch], AnyStretch]:
+    """Make the step of `link_tracks`, for stretches that are pushed one at a time."""
     if settings.kind != "motion":
-        yield from stretches
-        return
+        return lambda stretch: stretch
     from actionvote.features.motion.tracks import Tracker
 
     tracker = Tracker()
-    for stretch in stretches:
-        yield replace(stretch, features=tracker.link(stretch.features))
+    return lambda stretch: replace(stretch, features=tracker.link(stretch.features))
 
 
 def _count_before(shown: Records, frame: int) -> int:

@@ -1,22 +1,42 @@
 """The recogniser's methods that say when things happen."""
 
+import os
+import threading
 from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 
+from actionvote.errors import UsageError
 from actionvote.features.extraction import Extraction
 from actionvote.features.request import Source
 from actionvote.features.settings import FeatureSettings
 from actionvote.locate.results import Event
-from actionvote.locate.rules import EventRules
-from actionvote.recognizer.detector import Detector
 from actionvote.recognizer.model import Model
-from actionvote.runtime.progress import Progress
-from actionvote.video.frames import Box
+from actionvote.runtime.progress import OnError, Progress
+from actionvote.video.addresses import is_live
+from actionvote.video.frames import RATE, Box
+
+if TYPE_CHECKING:
+    from actionvote.recognizer.detector import Detector, Finished
+    from actionvote.recognizer.live import LiveSource
+    from actionvote.recognizer.monitor import Monitor
+
+
+class EventOptions(TypedDict, total=False):
+    """What every way of detecting takes. `Detecting.detect` explains them."""
+
+    boxes: bool
+    region: Box | None
+    min_duration: float | None
+    min_gap: float | None
+    still: bool
 
 
 @dataclass(frozen=True)
 class Recording:
-    """All that was found in one video."""
+    """All that was found in one source."""
 
     video: str
     events: list[Event]
@@ -38,21 +58,137 @@ class Detecting(ABC):
 
     def detect(
         self,
-        source: Source,
+        source: Source | int,
+        *,
+        progress: Progress | None = None,
+        **options: Unpack[EventOptions],
+    ) -> list[Event]:
+        """Find who does what and when in a recording, and return the events in order of start.
+
+        Parameters
+        ----------
+        boxes : bool
+            Whether to fill in each event's `boxes` and `voters`.
+        region : tuple, optional
+            ``(x1, y1, x2, y2)``: the source pixels to look at.
+        min_duration, min_gap : float, optional
+            Seconds. Shorter events are dropped, and shorter pauses within an action are bridged.
+        still : bool
+            Whether an actor who stops in view gives an event labelled ``"still"``.
+        """
+        first, *others = self.detect_each([source], progress=progress, **options)
+        if others:
+            raise UsageError(f"{source} holds several videos: use detect_each")
+        return first.events
+
+    def detect_each(
+        self,
+        sources: Iterable[Source | int],
+        *,
+        progress: Progress | None = None,
+        on_error: OnError | None = None,
+        **options: Unpack[EventOptions],
+    ) -> Iterator[Recording]:
+        """Yield each source's events, as `detect` finds them, while later ones are being read.
+
+        Without `on_error`, the first source that cannot be used raises `InputError`.
+        """
+        return _recordings(self.follow(sources, progress=progress, on_error=on_error, **options))
+
+    def watch(
+        self,
+        source: Source | int,
+        *,
+        stop: threading.Event | None = None,
+        **options: Unpack[EventOptions],
+    ) -> Iterator[Event]:
+        """Yield the events of a live source or a recording as they end. See `detect`.
+
+        Parameters
+        ----------
+        source
+            Live ones are a camera's number or device, a network address, ``"-"`` or a named pipe.
+        stop
+            Set it from any thread to end a live source. The events under way still come, as they
+            do before a `KeyboardInterrupt` is passed on.
+        """
+        return _events(self.follow([source], stop=stop, **options))
+
+    def follow(
+        self,
+        sources: Iterable[Source | int],
+        *,
+        stop: threading.Event | None = None,
+        progress: Progress | None = None,
+        on_error: OnError | None = None,
+        **options: Unpack[EventOptions],
+    ) -> Generator["Event | Finished", None, None]:
+        """Yield the events of many sources as they end, and a `Finished` after each source's last.
+
+        Recordings are read first, in order. Then all live sources are watched at once.
+        """
+        if isinstance(sources, str | os.PathLike):
+            raise UsageError("expected a list of sources, got one path: use detect or watch for one")
+        detector, given = self.detector(**options), list(sources)
+        extraction = self._extraction(self.model.settings.features)
+        videos = [cast(Source, source) for source in given if not is_live(source)]
+        live = [cast("LiveSource", source) for source in given if is_live(source)]
+
+        def found() -> Generator["Event | Finished", None, None]:
+            if videos:
+                yield from detector.scan(videos, extraction, progress=progress, on_error=on_error)
+            if live:
+                from actionvote.recognizer.live import follow_live
+
+                yield from follow_live(detector, live, stop=stop, on_error=on_error)
+
+        return found()
+
+    def monitor(
+        self, *, name: str = "<frames>", fps: float = RATE, **options: Unpack[EventOptions]
+    ) -> "Monitor":
+        """Make a `Monitor`, which finds events in pictures pushed to it. See `detect`.
+
+        Parameters
+        ----------
+        name
+            The `video` of its events.
+        fps
+            The rate of pictures that are pushed without a time.
+        """
+        from actionvote.recognizer.monitor import Monitor
+
+        return Monitor(self.detector(**options), name=name, fps=fps)
+
+    def detector(
+        self,
         *,
         boxes: bool = False,
         region: Box | None = None,
         min_duration: float | None = None,
         min_gap: float | None = None,
         still: bool = False,
-        progress: Progress | None = None,
-    ) -> list[Event]:
-        """Find who does what and when in a recording. The events are in order of start."""
-        rules = EventRules(still=still)
-        given = {"min_duration": min_duration, "min_gap": min_gap}
-        rules = EventRules(still=still, **{k: v for k, v in given.items() if v is not None})
-        detector = Detector(self.model, rules, boxes, region)
-        found = detector.scan(
-            [source], self._extraction(self.model.settings.features), progress=progress
-        )
-        return sorted((e for e in found if isinstance(e, Event)), key=lambda e: (e.start, e.track))
+    ) -> "Detector":
+        """Bind the model to the options of `detect`, or raise `UsageError`."""
+        from actionvote.locate.rules import EventRules
+        from actionvote.recognizer.detector import Detector  # Predicting has no use for events.
+
+        seconds = {"min_duration": min_duration, "min_gap": min_gap}
+        chosen = {name: value for name, value in seconds.items() if value is not None}
+        return Detector(self.model, EventRules(still=still, **chosen), boxes, region)
+
+
+def _events(found: Generator["Event | Finished", None, None]) -> Iterator[Event]:
+    with closing(found):
+        yield from (item for item in found if isinstance(item, Event))
+
+
+def _recordings(found: Generator["Event | Finished", None, None]) -> Iterator[Recording]:
+    gathered: dict[str, list[Event]] = {}
+    with closing(found):
+        for item in found:
+            if isinstance(item, Event):
+                gathered.setdefault(item.video, []).append(item)
+            else:
+                events = sorted(gathered.pop(item.video, []), key=lambda e: (e.start, e.track))
+                yield Recording(item.video, events, item.duration, item.warnings)

@@ -33,7 +33,8 @@ class Follower:
             self._warn(f"{self._name}: {loss}")
         self.duration = frames.stop / RATE
         with single_threaded_libraries():
-            return self._events(self._features.feed(frames))
+            events = self._events(self._features.feed(frames))
+        return events + self.flush() if frames.last else events
 
     def flush(self) -> list[Event]:
         """End the events that are under way. Feeding may then go on."""

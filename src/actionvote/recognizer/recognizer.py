@@ -17,6 +17,7 @@ from actionvote.locate.results import Prediction
 from actionvote.recognizer import answers, changes, clips
 from actionvote.recognizer.changes import ActorBoxes
 from actionvote.recognizer.clips import Clip, Teaching
+from actionvote.recognizer.detection import Detecting
 from actionvote.recognizer.estimator import Estimator, Videos
 from actionvote.recognizer.model import Model, TaughtClip
 from actionvote.recognizer.model_file import locked, read_model, write_model
@@ -34,7 +35,7 @@ from actionvote.runtime.threads import single_threaded_libraries
 from actionvote.video.frames import Box
 
 
-class ActionRecognizer(Estimator):
+class ActionRecognizer(Estimator, Detecting):
     """Learns actions from a few clips, and says what happens in others, where and why.
 
     A video is a path, or an array ``(time, row, column[, RGB])`` at 25 frames a second; for
