@@ -7,8 +7,11 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from av.video.stream import VideoStream
+from numpy.lib.stride_tricks import sliding_window_view
 
-from actionvote.runtime.arrays import Floats
+from actionvote.runtime.arrays import Bytes, Floats, Ints, Mask
+
+_TS_FORMS = (188, 0), (192, 4), (204, 0)  # a packet's bytes, and how many precede its header
 
 
 class Loss(NamedTuple):
@@ -46,7 +49,7 @@ def find_damage(
 
     kind = stream.container.format.name.split(",")[0]
     listed = len(stream.index_entries) if kind in ("mov", "avi") else 0
-    with Path(stream.container.name.removeprefix("file:")).open("rb") as file:
+    with _open_bytes(stream) as file:
         cut = _is_cut(file, kind)
     if cut:
         of = f", at frame {packets} of {listed}" if listed > packets else ""
@@ -58,6 +61,32 @@ def find_damage(
     return tuple(sorted(losses))
 
 
+def skips_packets(stream: VideoStream, spans: Ints) -> Mask:
+    """Whether each ``(start, stop)`` in bytes of an MPEG-TS file lacks packets of `stream`.
+
+    This tells lost frames from a camera that slowed down, which FFmpeg's flag often does not.
+    """
+    broken = np.zeros(len(spans), bool)
+    with _open_bytes(stream) as file:
+        for row, (start, stop) in enumerate(spans.tolist()):
+            if 0 <= start < stop < start + (1 << 26):
+                file.seek(start)
+                data = np.frombuffer(file.read(stop - start + 8), np.uint8)
+                broken[row] = not any(_counts_up(data, *form, stream.id) for form in _TS_FORMS)
+    return broken
+
+
+def _counts_up(data: Bytes, length: int, prefix: int, identifier: int) -> bool:
+    """Whether `data` is all packets of `length`, with an unbroken counter for one stream."""
+    heads = sliding_window_view(data, 4)[prefix::length].astype(int)
+    ours = ((heads[:, 1] << 8 | heads[:, 2]) & 0x1FFF == identifier) & (heads[:, 3] & 0x10 != 0)
+    return bool((heads[:, 0] == 0x47).all() and (np.diff(heads[ours, 3]) & 15 <= 1).all())
+
+
+def _open_bytes(stream: VideoStream) -> BinaryIO:
+    return Path(stream.container.name.removeprefix("file:")).open("rb")
+
+
 def _is_cut(file: BinaryIO, kind: str) -> bool:
     """Whether the file ends inside its own structure. Stated counts and durations often lie."""
     size = os.fstat(file.fileno()).st_size
@@ -65,7 +94,7 @@ def _is_cut(file: BinaryIO, kind: str) -> bool:
         file.seek(max(size - 64, 0))
         return not file.read().rstrip().rstrip(b"\0").endswith(b";")
     if kind == "mpegts":
-        return all(size % packet for packet in (188, 192, 204))
+        return all(size % packet for packet, _ in _TS_FORMS)
     if kind == "flv":  # Each tag is followed by its length.
         file.seek(size - 4)
         length = int.from_bytes(file.read(4))

@@ -5,7 +5,7 @@ and a frame that never comes out is noticed, whether or not the decoder complain
 """
 
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
 
@@ -113,10 +113,8 @@ def _prime(container: InputContainer, stream: VideoStream) -> None:
     """Show the decoder the first packet, which alone names the encoder and so its quirks."""
     codec = stream.codec_context
     codec.skip_frame = "ALL"
-    try:
+    with suppress(av.FFmpegError):
         codec.decode(next(_packets(container, stream), None))
-    except av.FFmpegError:
-        pass
     codec.flush_buffers()
     codec.skip_frame = "DEFAULT"
 

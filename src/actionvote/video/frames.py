@@ -55,6 +55,8 @@ class Frames:
     geometry: Geometry
     losses: tuple[str, ...] = ()
     """What could not be read of this stretch, in words for the user."""
+    last: bool = False
+    """Whether a live source is known to break off after these frames, perhaps for long."""
 
     @property
     def stop(self) -> int:

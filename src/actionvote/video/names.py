@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from pathlib import Path
 
-VIDEO_SUFFIXES = frozenset(
+_VIDEOS = (
     ".264 .265 .3g2 .3gp .apng .asf .avi .cine .dav .divx .dv .f4v .flv .gif .h264 .h265 .hevc "
     ".ivf .m2t .m2ts .m2v .m4v .mjpeg .mjpg .mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .nut .ogv "
-    ".qt .rm .rmvb .ser .tod .ts .vob .webm .wmv .wtv .y4m".split()
+    ".qt .rm .rmvb .ser .tod .ts .vob .webm .wmv .wtv .y4m"
 )
-IMAGE_SUFFIXES = frozenset(".bmp .jpeg .jpg .pgm .png .ppm .tif .tiff .webp".split())
+VIDEO_SUFFIXES = frozenset(_VIDEOS.split())
+IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)", re.DOTALL)
 

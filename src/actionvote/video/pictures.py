@@ -57,8 +57,12 @@ def find_layout(picture: Picture, name: str, *, aspect: Fraction | None = None) 
     return layout
 
 
-def as_bytes(pixels: Array, name: str) -> Bytes:
-    """Convert pixels of any real type, white being 1, 255 or 65,535: the least that fits."""
+def as_pictures(pixels: Array, name: str) -> Bytes:
+    """Make ``(time, row, column[, RGB])`` bytes. White is 1, 255 or 65,535: the least that fits."""
+    if not pixels.size or pixels.ndim < 3 or pixels.shape[3:] not in ((), (1,), (3,), (4,)):
+        raise InputError(name, f"expected (time, row, column[, RGB]), not the shape {pixels.shape}")
+    if pixels.ndim == 4:
+        pixels = pixels[..., 0] if pixels.shape[3] == 1 else pixels[..., :3]
     if pixels.dtype == np.uint8:
         return pixels
     if pixels.dtype.kind not in "buif":

@@ -13,12 +13,13 @@ from av.video.frame import VideoFrame
 from actionvote.errors import InputError, UsageError
 from actionvote.runtime.arrays import Array, Bytes, Floats
 from actionvote.runtime.files import StrPath
+from actionvote.video.addresses import redact, scheme
 from actionvote.video.container import IMAGE_FORMATS, choose_stream, open_file
 from actionvote.video.damage import Loss
 from actionvote.video.decode import DAMAGED, UNDECODED, decode_file
 from actionvote.video.frames import RATE
 from actionvote.video.names import has_video_suffix, is_stray, numbered_images
-from actionvote.video.pictures import Layout, Picture, as_bytes, find_layout
+from actionvote.video.pictures import Layout, Picture, as_pictures, find_layout
 from actionvote.video.resample import count_frames
 from actionvote.video.timeline import MAX_PAUSE, Timeline, scan
 
@@ -84,12 +85,12 @@ class Video:
             yield number, picture, fault and f"{fault}: {self.images[number]}"
 
 
-def open_video(source: StrPath | Array, *, fps: float | None = None) -> Video:
+def open_video(source: StrPath | Array | Video, *, fps: float | None = None) -> Video:
     """Probe a video.
 
     Parameters
     ----------
-    source : path or ndarray
+    source : path, ndarray or Video
         A file, a folder of numbered images, or a ``(time, row, column[, RGB])`` array.
     fps : float, optional
         Frames a second. Arrays and images have 25 by default; a file has its own timestamps.
@@ -99,12 +100,16 @@ def open_video(source: StrPath | Array, *, fps: float | None = None) -> Video:
     InputError
         If it is missing, is no video, has no frame that decodes, or is over a limit.
     """
+    if isinstance(source, Video):
+        return source
     if fps is not None and not (isfinite(fps) and fps > 0):
         raise UsageError(f"fps must be a positive number, not {fps}")
     if isinstance(source, np.ndarray):
         video = _open_array(source, fps or RATE)
+    elif scheme(str(source)):
+        raise InputError(redact(source), "is a network address, which is only read live")
     else:
-        video = _open_path(Path(source).absolute(), str(source), fps)
+        video = _open_path(Path(source).absolute(), redact(source), fps)
     if video.duration > max(MAX_PAUSE, MAX_SECONDS_A_FRAME * len(video.times)):
         cause = f"{len(video.times)} frames in {video.duration:.0f} s are too few to show actions"
         raise InputError(video.name, cause)
@@ -188,12 +193,8 @@ def _open_images(folder: Path, name: str, fps: float) -> Video:
 
 def _open_array(array: Array, fps: float) -> Video:
     name = "<array>"
-    if not array.size or not (array.ndim == 3 or (array.ndim == 4 and array.shape[3] in (1, 3, 4))):
-        raise InputError(name, f"expected (time, row, column[, RGB]), not the shape {array.shape}")
-    if array.ndim == 4:
-        array = array[..., 0] if array.shape[3] == 1 else array[..., :3]
-    layout = find_layout(array[0], name)
-    return Video(name, None, layout, *_even(len(array), fps), array=as_bytes(array, name))
+    array = as_pictures(array, name)
+    return Video(name, None, find_layout(array[0], name), *_even(len(array), fps), array=array)
 
 
 def _even(count: int, fps: float) -> tuple[Floats, float]:

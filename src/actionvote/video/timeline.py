@@ -6,6 +6,7 @@ Headers lie about counts and rates, so both come from one pass over the packets.
 
 from array import array
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from math import nan
 
 import av
@@ -15,7 +16,7 @@ from av.video.stream import VideoStream
 
 from actionvote.errors import InputError
 from actionvote.runtime.arrays import Array, Floats, Ints, Records
-from actionvote.video.damage import Loss, find_damage
+from actionvote.video.damage import Loss, find_damage, skips_packets
 from actionvote.video.frames import RATE
 
 CLOCK_JUMP = 10.0
@@ -72,7 +73,7 @@ def scan(stream: VideoStream, name: str, *, fps: float | None = None) -> Timelin
     ordered = stream.container.format.name != "avi" and bool(np.isfinite(pts).all())
     stamps = pts if ordered else np.where(np.isnan(dts), pts, dts)
     unit = float(stream.time_base or 0)
-    step = _usual_step(stamps * unit) or 1 / _stated_rate(stream)
+    step = _usual_step(stamps * unit) or 1 / stated_rate(stream)
     if _usual_step(stamps) is None:
         seconds, restarts = np.arange(len(packets)) * step, np.empty(0, np.intp)
     else:
@@ -95,6 +96,10 @@ def scan(stream: VideoStream, name: str, *, fps: float | None = None) -> Timelin
     times, duration = np.round(times, 9), round(float(times[-1] + last), 9)
 
     corrupt = flags & CORRUPT != 0
+    if stream.container.format.name == "mpegts":
+        late = np.flatnonzero(np.diff(dts) * unit > 1.5 * step)
+        spans = packets["position"][late[:, None] + (0, 1)].astype(np.int64)
+        corrupt[late] |= skips_packets(stream, spans)
     for offset in (1, 2):  # Where two streams were joined, the packet counter jumps harmlessly.
         corrupt[np.maximum(restarts - offset, 0)] = False
     suspects = times[numbers[corrupt & shown]]
@@ -150,7 +155,7 @@ def _usual_step(stamps: Floats) -> float | None:
     return float(np.median(steps)) if len(steps) > len(stamps) // 50 else None
 
 
-def _stated_rate(stream: VideoStream) -> float:
+def stated_rate(stream: VideoStream) -> float:
     """The first believable rate among the codec's and the container's."""
     rates = stream.codec_context.framerate, stream.guessed_rate
     return next((float(rate) for rate in rates if rate and 1 <= rate <= 1000), RATE)
@@ -175,13 +180,14 @@ def _find_restarts(arrival: Floats, step: float, longest: float) -> Ints:
 
 def _join_clocks(seconds: Floats, restarts: Ints, step: float) -> None:
     """Shift each stretch, in place, to begin one step after the one before."""
-    stretches = np.split(seconds, restarts)
-    for before, stretch in zip(stretches, stretches[1:], strict=False):
+    for before, stretch in pairwise(np.split(seconds, restarts)):
         stretch += before.max() + step - stretch.min()
 
 
 def _list_keyframes(packets: Records, indices: Ints) -> Records:
-    indices = indices[packets["position"][indices] >= 0]
+    # A packet is recognised by its position and size, which in ASF several may share.
+    _, firsts = np.unique(packets["position"] + 1j * packets["size"], return_index=True)
+    indices = indices[(packets["position"][indices] >= 0) & np.isin(indices, firsts)]
     keys = packets[indices]
     stamps: Array = np.nan_to_num(np.fmin(keys["pts"], keys["dts"])).clip(-(2**62), 2**62)
     keyframes = np.empty(len(keys), KEYFRAME)

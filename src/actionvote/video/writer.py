@@ -14,6 +14,9 @@ from actionvote.runtime.arrays import Bytes
 from actionvote.runtime.files import StrPath, replacing
 from actionvote.video.frames import RATE
 
+SIGNATURE = "Drawn by actionvote"
+"""The comment tag that tells our output from footage."""
+
 _CLOCK = 90_000  # ticks a second: exact for 24, 25, 30, 29.97, 50 and 60 frames/s
 
 _H264 = "libx264", {"preset": "veryfast", "crf": "20"}
@@ -57,6 +60,7 @@ def _encode(
     encoder, options = _ENCODERS[path.suffix.lower()]
     # With the index in front, playing can start before the whole file has loaded.
     with av.open(f"file:{path}", "w", container_options={"movflags": "+faststart"}) as container:
+        container.metadata["comment"] = SIGNATURE
         stream = container.add_stream(encoder, round(RATE), options)
         assert isinstance(stream, av.VideoStream)
         codec = stream.codec_context

@@ -1,0 +1,108 @@
+import os
+from fractions import Fraction
+
+import cv2
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from actionvote.errors import InputError
+from actionvote.video.source import find_videos, is_video, open_video
+from tests.video.clips import encode, read, scene
+from tests.video.streams import serve_http
+
+SCENE = scene(12)
+
+
+def save_images(folder):
+    folder.mkdir(parents=True)
+    for number, picture in enumerate(SCENE, 1):
+        cv2.imwrite(str(folder / f"take2_%d_{number}.PNG"), picture)
+    (folder / "._take2_%d_1.PNG").write_text("resource fork")
+    return folder
+
+
+@pytest.mark.parametrize("name", ["a:b.mp4", "pipe:0.MP4", "100%d %s.mp4", "走る.mp4", "-y.mp4"])
+def test_odd_names_and_one_frame(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    encode(tmp_path / name, SCENE[:1])
+    video = open_video(name)
+    assert (video.name, video.duration, len(read(video).pixels)) == (name, 0.04, 1)
+
+
+def test_pixels_are_made_square(tmp_path):
+    def stretch(stream):
+        stream.codec_context.sample_aspect_ratio = Fraction(3, 2)
+
+    video = open_video(encode(tmp_path / "a.mp4", SCENE, prepare=stretch))
+    assert (video.width, video.height, read(video, size=24).pixels.shape) == (96, 48, (12, 24, 48))
+
+
+def test_numbered_images(tmp_path):
+    folder = save_images(tmp_path / "frames")
+    assert_array_equal(read(folder).pixels, SCENE)
+    (folder / "take2_%d_5.PNG").write_text("broken")
+    part = read(folder, start=4, stop=6)
+    assert_array_equal(part.pixels, SCENE[[3, 5]])
+    assert part.losses == ["frame 4 at 0.16 s could not be decoded: take2_%d_5.PNG"]
+
+
+def test_finding_videos(tmp_path):
+    save_images(tmp_path / "run/frames")
+    (tmp_path / ".git").mkdir()
+    for name in ("b.MOV", "run/a.avi", "run/._a.avi", ".DS_Store", ".git/c.mp4", "1.jpg", "2.jpg"):
+        (tmp_path / name).touch()
+    (tmp_path / "run/loop").symlink_to(tmp_path)
+    found = find_videos(tmp_path)
+    assert found == [tmp_path / name for name in ("b.MOV", "run/a.avi", "run/frames")]
+    assert all(map(is_video, found))
+    assert not is_video(tmp_path / "run")
+
+
+@pytest.mark.parametrize(
+    "array",
+    [SCENE / 255, SCENE * 1.0, SCENE * np.uint16(257), SCENE[..., None].repeat(4, 3)],
+    ids=["unit", "float", "uint16", "rgba"],
+)
+def test_arrays(array):
+    assert_array_equal(read(array).pixels, SCENE)
+
+
+@pytest.mark.parametrize("array", [SCENE[0], SCENE[:0], SCENE * np.nan, SCENE.astype(str)])
+def test_bad_arrays(array):
+    with pytest.raises(InputError, match="<array>: "):
+        open_video(array)
+
+
+def test_refusals_name_the_file_and_the_cause(data, tmp_path):
+    os.mkfifo(tmp_path / "fifo")
+    (tmp_path / "notes.txt").write_text("no video\n" * 500)
+    (tmp_path / "huge.y4m").write_bytes(b"YUV4MPEG2 W12000 H12000 F25:1\nFRAME\n")
+    causes = {
+        data / "awkward/refused/empty.mp4": "is empty",
+        data / "awkward/refused/no-index.mp4": "not a video, or damaged",
+        data / "awkward/refused/audio-with-cover.m4a": "only cover art",
+        tmp_path / "absent.mp4": "No such file",
+        tmp_path / "notes.txt": "not a",
+        tmp_path / "fifo": "live source",
+        tmp_path / "huge.y4m": "12000x12000 pictures are over the limit",
+        encode(tmp_path / "slow.mkv", SCENE, ticks=range(0, 600000, 50000)): "too few",
+        tmp_path: "not one of numbered images",
+    }
+    for path, cause in causes.items():
+        with pytest.raises(InputError, match=cause) as caught:
+            open_video(path)
+        assert caught.value.source == str(path)
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".m3u8", ".ffconcat"])
+def test_a_file_cannot_lead_to_other_files_or_the_network(tmp_path, suffix):
+    other = encode(tmp_path / "other.ts", SCENE)
+    playlist = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{}\n#EXT-X-ENDLIST\n"
+    with serve_http([other.read_bytes()], finite=True) as server:
+        texts = [playlist.format(f"{server.url}.ts"), playlist.format("other.ts")]
+        for text in [*texts, "ffconcat version 1.0\nfile other.ts\n"]:
+            (tmp_path / f"trap{suffix}").write_text(text)
+            with pytest.raises(InputError, match="not a"):
+                open_video(tmp_path / f"trap{suffix}")
+    assert server.requests == []
