@@ -65,12 +65,14 @@ def test_a_still_video_has_no_points():
 
 
 @pytest.mark.parametrize("scale", SCALES, ids=str)
-def test_hog_agrees_with_its_full_resolution_twin(scale):
+def test_hog_agrees_with_its_twin(scale):
     video = twins.restless((20, 90, 101))
     votes = twins.gradient_votes(*twins.gradients(video, scale)[:2])
     places = corners_and_middle(video.shape, scale)
-    plain = [twins.patch(votes, place, scale) for place in places]
-    assert abs(hog(video, twins.points_at(places, scale)) - plain).mean() < 0.015
+    ours = hog(video, twins.points_at(places, scale))
+    sampled = [twins.patch(twins.fill_in_odd_pixels(votes), place, scale) for place in places]
+    assert abs(ours - sampled).mean() < 1e-5
+    assert abs(ours - [twins.patch(votes, place, scale) for place in places]).mean() < 0.02
 
 
 @pytest.mark.parametrize(("direction", "dx", "dy"), [(0, 2, 0), (1, 1, 1), (2, 0, 2), (3, -1, 1)])

@@ -94,6 +94,14 @@ def gradient_votes(lx, ly):
     return projections * (projections.argmax(axis=-1)[..., None] == np.arange(4))
 
 
+def fill_in_odd_pixels(votes):
+    """Give each odd row and column, but for the last, the mean of its neighbours."""
+    votes = votes.copy()
+    for lines in votes.swapaxes(0, 1), votes.swapaxes(0, 2):
+        lines[1:-1:2] = (lines[:-2:2] + lines[2::2]) / 2
+    return votes
+
+
 def patch(votes, place, scale):
     """Pool (time, row, column, bin) votes in the cells round a place on the scale's level."""
     spans = []
