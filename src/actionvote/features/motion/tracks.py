@@ -1,14 +1,267 @@
-"""Linking moving blobs into actors' tracks."""
+"""Linking moving blobs into actors' tracks.
 
-from dataclasses import replace
+Each track expects its actor where its velocity has carried it, and claims the blob that it finds
+there. Blobs that nobody claims are parts of an actor close by, a resting actor who moves again, or
+somebody new. A blob with several claimants holds actors who are crossing: each keeps its size and
+course inside the blob, and takes the points that lie and flow as it does.
 
-from actionvote.features.points import Features
+Only the past is consulted, so linking adds no delay. In doubt, parts are left as separate tracks:
+the votes can join two arms later, but could not part two actors.
+
+A step has few blobs, so this is plain Python: arrays would cost more to set up than they save.
+"""
+
+from dataclasses import dataclass, field, replace
+from math import hypot
+
+import numpy as np
+
+from actionvote.features.motion.rectangles import (
+    Rectangle,
+    area,
+    covered,
+    gap,
+    longest,
+    shared,
+    shifted,
+    union,
+)
+from actionvote.features.points import BLOB, Features
+
+COAST = 8
+"""Frames for which a track that finds nothing keeps its course. After that it rests."""
+MOST_RESTING = 16
+"""The longest unseen are forgotten first."""
+
+_SETTLED = 4  # sightings, before which a track may be a flicker or a stray limb
+_PART_GAP = 0.2  # of an actor's longest side
+_WITHIN = 0.75  # of a box's area
+_OUTSIZE = 2.5  # a blob so many times wider and taller than an actor is a cut or a flash
+_SHRINK = 0.2  # a step; the extent grows at once
+_ADAPT = 0.12  # a step, for the velocity
+_SAME_PACE = 0.008  # of the longest side, a frame
+_PATIENCE = 6.0  # steps that a track may spend inside another at the same pace
+
+
+@dataclass(slots=True)
+class _Blob:
+    box: Rectangle
+    flow: list[float]
+    area: float
+
+
+@dataclass(slots=True, eq=False)
+class _Track:
+    number: int
+    seen: int
+    extent: Rectangle
+    """What it has lately covered, as of frame `seen`."""
+    sightings: int = 0
+    drift: list[float] = field(default_factory=lambda: [0.0, 0.0])
+    swing: list[float] = field(default_factory=lambda: [0.0, 0.0])
+    """Running means of the flow and of its magnitude, along each axis."""
+    velocity: list[float] = field(default_factory=lambda: [0.0, 0.0])
+    hidden: float = 0.0
+    dwindling: bool = False
+
+    def expected(self, frame: int) -> Rectangle:
+        ahead = frame - self.seen
+        return shifted(self.extent, self.velocity[0] * ahead, self.velocity[1] * ahead)
+
+    def observe(self, frame: int, box: Rectangle, flow: list[float]) -> None:
+        x1, y1, x2, y2 = self.expected(frame)
+        self.seen, self.sightings = frame, self.sightings + 1
+        axis = abs(self.velocity[1]) > abs(self.velocity[0])
+        length = y2 - y1 if axis else x2 - x1
+        fast = abs(self.velocity[axis]) > _SAME_PACE * length
+        self.dwindling = fast and box[2 + axis] - box[axis] < length / 2
+        shrink = max(_SHRINK, 1 / self.sightings)
+        self.extent = (
+            min(box[0], x1 + shrink * (box[0] - x1)),
+            min(box[1], y1 + shrink * (box[1] - y1)),
+            max(box[2], x2 + shrink * (box[2] - x2)),
+            max(box[3], y2 + shrink * (box[3] - y2)),
+        )
+        self.steer(flow, max(_ADAPT, 1 / self.sightings))
+
+    def steer(self, flow: list[float], rate: float) -> None:
+        for axis in range(2):
+            self.drift[axis] += rate * (flow[axis] - self.drift[axis])
+            self.swing[axis] += rate * (abs(flow[axis]) - self.swing[axis])
+            # Flow that keeps turning round, as a waving arm's does, carries nobody anywhere.
+            steadiness = self.drift[axis] / (self.swing[axis] + 1e-6)
+            self.velocity[axis] = self.drift[axis] * steadiness**2
 
 
 class Tracker:
-    """Fills in `track`. Feed it a video's stretches in order."""
+    """Fills in `track`, from 0. Feed it a video's stretches in order.
+
+    Points keep their order. The blobs come back as one for each track in a frame: an actor's
+    parts are joined, and a blob that actors share is divided.
+    """
+
+    def __init__(self) -> None:
+        self._moving: list[_Track] = []
+        self._resting: list[_Track] = []
+        self._count = self._stop = 0
 
     def link(self, features: Features) -> Features:
-        points, blobs = features.points.copy(), features.blobs.copy()
-        points["track"] = blobs["track"] = 0
-        return replace(features, points=points, blobs=blobs)
+        """Link the next stretch. All tracks end where it does not follow on from the last."""
+        if features.start != self._stop:
+            self._moving, self._resting = [], []
+        self._stop = features.stop
+        points, blobs = features.points.copy(), features.blobs
+        frames, firsts = np.unique(blobs["frame"], return_index=True)
+        found = list(map(_Blob, *(blobs[name].tolist() for name in ("box", "flow", "area"))))
+        places = np.column_stack([points["x"], points["y"], points["flow"]])
+        starts, stops = (
+            np.searchsorted(points["frame"], frames, side).tolist() for side in ("left", "right")
+        )
+        bounds = [*firsts.tolist(), len(found)]
+        numbers, linked = points["track"], []
+        for i, frame in enumerate(frames.tolist()):
+            owned, crossing = self._assign(frame, found[bounds[i] : bounds[i + 1]])
+            rows = slice(starts[i], stops[i])
+            if len(owned) == 1:
+                numbers[rows] = next(iter(owned)).number
+            else:
+                numbers[rows] = _deal_points(places[rows].tolist(), owned, crossing)
+            linked += [(frame, b.box, b.flow, b.area, track.number) for track, b in owned.items()]
+        return replace(features, points=points, blobs=np.array(linked, BLOB))
+
+    def _assign(self, frame: int, blobs: list[_Blob]) -> tuple[dict[_Track, _Blob], set[_Track]]:
+        """Advance by one step. Return what each track owns, and the tracks that share a blob."""
+        self._retire(frame)
+        claims: list[list[_Track]] = [[] for _ in blobs]
+        for track in self._moving:
+            expected = track.expected(frame)
+            fits = [_fit(expected, blob.box, track.sightings) for blob in blobs]
+            if (best := max(fits)) > 0:
+                claims[fits.index(best)].append(track)
+
+        owned: dict[_Track, _Blob] = {}
+        crossing: set[_Track] = set()
+        for blob, claimants in zip(blobs, claims, strict=True):
+            if len(claimants) > 1:
+                claimants = self._distinct(frame, claimants)
+            if len(claimants) > 1:
+                owned |= _divide(frame, blob, claimants)
+                crossing.update(claimants)
+            elif claimants:
+                owned[claimants[0]] = blob
+        for blob, claimants in zip(blobs, claims, strict=True):
+            if not claimants and not _attach(frame, blob, owned):
+                owned[self._resume_or_start(frame, blob.box)] = blob
+        for track, blob in owned.items():
+            if track in crossing:
+                track.seen, track.extent = frame, blob.box
+            else:
+                track.hidden = 0
+                track.observe(frame, blob.box, blob.flow)
+        return owned, crossing
+
+    def _retire(self, frame: int) -> None:
+        """Rest the tracks that find nothing. Forget flickers, and actors who passed from view."""
+        lost = [track for track in self._moving if frame - track.seen > COAST]
+        for track in sorted(lost, key=lambda track: track.seen):
+            self._moving.remove(track)
+            if track.sightings >= _SETTLED and not track.dwindling:
+                track.drift, track.velocity = [0.0, 0.0], [0.0, 0.0]
+                self._resting = [*self._resting, track][-MOST_RESTING:]
+
+    def _distinct(self, frame: int, claimants: list[_Track]) -> list[_Track]:
+        """End those of a blob's claimants that turn out to be parts of another."""
+        kept: list[_Track] = []
+        for track in sorted(claimants, key=lambda t: (t.sightings < _SETTLED, -area(t.extent))):
+            box = track.expected(frame)
+            for other in kept:
+                if covered(box, other.expected(frame)) > _WITHIN:
+                    apart = hypot(*(a - b for a, b in zip(track.drift, other.drift, strict=True)))
+                    track.hidden += 1 if apart < _SAME_PACE * longest(other.extent) else 0.25
+            if kept and (track.sightings < _SETTLED or track.hidden > _PATIENCE):
+                self._moving.remove(track)
+            else:
+                kept.append(track)
+        return kept
+
+    def _resume_or_start(self, frame: int, box: Rectangle) -> _Track:
+        fits = [_fit(track.extent, box, track.sightings) for track in self._resting]
+        if fits and max(fits) > 0:
+            track = self._resting.pop(fits.index(max(fits)))
+        else:
+            track = _Track(self._count, frame, box)
+            self._count += 1
+        self._moving.append(track)
+        return track
+
+
+def _fit(expected: Rectangle, box: Rectangle, sightings: int) -> float:
+    """Rate a blob as a track's next sighting. It is none unless that is above 0."""
+    wider = (box[2] - box[0] + 1) / (expected[2] - expected[0] + 1)
+    taller = (box[3] - box[1] + 1) / (expected[3] - expected[1] + 1)
+    if min(wider, taller) > _OUTSIZE * 2 or (sightings == 1 and max(wider, taller) < 1 / _OUTSIZE):
+        return 0.0
+    if common := shared(expected, box):
+        return 1 + common / (area(expected) + area(box) - common)
+    return 1 - gap(expected, box) / (_PART_GAP * longest(expected) + 1)
+
+
+def _attach(frame: int, blob: _Blob, owned: dict[_Track, _Blob]) -> bool:
+    """Add a blob to the actor that it is a part of, if there is one."""
+    if not owned:
+        return False
+    track = min(owned, key=lambda track: gap(owned[track].box, blob.box))
+    body, expected = owned[track], track.expected(frame)
+    if gap(body.box, blob.box) < _PART_GAP * max(longest(body.box), longest(blob.box)):
+        box = union(body.box, blob.box)
+    elif track.sightings > 1 and covered(blob.box, expected) > _WITHIN:
+        # A distant part may not widen the extent, or actors who set off together would never part.
+        x1, y1, x2, y2 = blob.box
+        left, top, right, bottom = expected
+        box = union(body.box, (max(x1, left), max(y1, top), min(x2, right), min(y2, bottom)))
+    else:
+        return False
+    moving = body.area + blob.area
+    flow = [(body.area * body.flow[i] + blob.area * blob.flow[i]) / moving for i in range(2)]
+    owned[track] = _Blob(box, flow, moving)
+    return True
+
+
+def _divide(frame: int, blob: _Blob, tracks: list[_Track]) -> dict[_Track, _Blob]:
+    """Place each track inside a blob, so that together they reach all its edges."""
+    boxes = [list(track.expected(frame)) for track in tracks]
+    for low, high in ((0, 2), (1, 3)):
+        start, stop = blob.box[low], blob.box[high]
+        first, last = min(boxes, key=lambda b: b[low]), max(boxes, key=lambda b: b[high])
+        for box in boxes:
+            length = min(box[high] - box[low], stop - start)
+            if box is first and box is last:
+                box[low], length = start, stop - start
+            elif box is first or box is last:
+                box[low] = start if box is first else stop - length
+            else:
+                box[low] = min(max(box[low], start), stop - length)
+            box[high] = box[low] + length
+    return {
+        track: _Blob((x1, y1, x2, y2), track.velocity.copy(), blob.area / len(tracks))
+        for track, (x1, y1, x2, y2) in zip(tracks, boxes, strict=True)
+    }
+
+
+def _deal_points(
+    points: list[list[float]], owned: dict[_Track, _Blob], crossing: set[_Track]
+) -> list[int]:
+    """Give each ``(x, y, flow x, flow y)`` to the nearest track; between equals, by its flow."""
+    numbers = []
+    for x, y, across, down in points:
+        least, owner = float("inf"), next(iter(owned))
+        for track, blob in owned.items():
+            x1, y1, x2, y2 = blob.box
+            cost = max(x1 - x, x - x2, y1 - y, y - y2, 0)
+            cost += hypot(across - track.velocity[0], down - track.velocity[1])
+            if cost < least:
+                least, owner = cost, track
+        if owner in crossing:
+            owner.steer([across, down], _ADAPT / 12)
+        numbers.append(owner.number)
+    return numbers

@@ -1,0 +1,34 @@
+"""What counts as an event. Imports nothing heavy, so that the command line can show defaults."""
+
+from dataclasses import dataclass
+from math import isfinite
+
+from actionvote.errors import UsageError
+
+STILL = "still"
+"""The label of the time for which an actor rests in view."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EventRules:
+    """The user's say in how events are cut.
+
+    Attributes
+    ----------
+    min_duration
+        Shorter events are dropped, in seconds.
+    min_gap
+        A shorter pause or interruption does not end an event, in seconds. An event cannot be
+        reported sooner than this after its end.
+    still
+        Whether to report the time for which an actor who was moving rests in view.
+    """
+
+    min_duration: float = 0.5
+    min_gap: float = 0.5
+    still: bool = False
+
+    def __post_init__(self) -> None:
+        for name, seconds in (("duration", self.min_duration), ("gap", self.min_gap)):
+            if not (isfinite(seconds) and seconds >= 0):
+                raise UsageError(f"expected a minimum {name} of 0 s or more, got {seconds}")

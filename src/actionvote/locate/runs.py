@@ -1,0 +1,85 @@
+"""Cutting an actor's movement into runs of one action.
+
+A run is scored by summing its moments' merits, for each class and for "none of them". It is split
+where two labels, one before and one after, explain it better than any single label by more than
+`SPLIT_COST` (binary segmentation; with one change in view it is the Viterbi path). A run's label
+is not fixed until it ends, so early doubt leaves no trace, and a clear change is found within a
+few steps while a faint one has to last.
+"""
+
+import numpy as np
+
+from actionvote.features.motion.layout import STEP
+from actionvote.locate.moments import Moment
+
+SPLIT_COST = 3.0
+"""In merit: a moment that clearly favours one label over another gives it about 0.7."""
+WINDOW = 100
+"""A split can lie this many moments back, besides those of the minimum gap."""
+
+_CROWDED_WEIGHT = 0.15
+
+
+class Run:
+    """The latest moments of one actor, which so far look like one action."""
+
+    def __init__(self, classes: int, *, min_gap: float) -> None:
+        self.moments: list[Moment] = []
+        self._min_gap = min_gap
+        self._window = WINDOW + int(min_gap / STEP)
+        self._sums = np.zeros((64, classes + 1))
+        """Row ``i`` sums the merits before ``moments[i]``, from the start of the run."""
+
+    @property
+    def leader(self) -> int:
+        """The class that explains the run best."""
+        return int(self._sums[len(self.moments), :-1].argmax())
+
+    def add(self, moment: Moment) -> list[Moment]:
+        """Extend the run. If that shows a change, give up and return the moments before it."""
+        count = len(self.moments)
+        if count + 1 == len(self._sums):
+            self._sums = np.concatenate([self._sums, self._sums])
+        merits = moment.merits * _CROWDED_WEIGHT if moment.crowded else moment.merits
+        total = np.add(self._sums[count], merits, out=self._sums[count + 1])
+        self.moments.append(moment)
+        if merits.argmax() == total.argmax() == self._sums[min(count, 4)].argmax():
+            return []
+        cut = self._best_cut()
+        if not cut or moment.frame + STEP - self.moments[cut - 1].frame - STEP < self._min_gap:
+            return []
+        # Wait while the old label is coming back: this may be no more than an interruption.
+        since = self._sums[cut : count + 2] - self._sums[cut]
+        lead = since[:, since[-1].argmax()] - since[:, self._sums[cut].argmax()]
+        return self._take(cut, restart=True) if lead[-1] >= lead.max() else []
+
+    def split(self) -> list[Moment]:
+        """Once no more is to come, take the first action's moments: all, if there is no other."""
+        cut = end = len(self.moments)
+        while earlier := self._best_cut(cut):
+            cut = earlier
+        return self._take(min(cut, end), restart=True)
+
+    def settle(self) -> list[Moment]:
+        """Take the moments that are too old to lie after a split, once there are many."""
+        return self._take(self._window, restart=False) if self.is_long else []
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.moments) >= 2 * self._window
+
+    def _best_cut(self, stop: int | None = None) -> int:
+        """Where to split the moments before `stop`; 0 for nowhere."""
+        sums = self._sums[: (len(self.moments) if stop is None else stop) + 1]
+        if len(sums) < 3:
+            return 0
+        heads = sums[1:-1]
+        merit = heads.max(axis=1) + (sums[-1] - heads).max(axis=1)
+        best = int(merit.argmax())
+        return best + 1 if merit[best] - sums[-1].max() > SPLIT_COST else 0
+
+    def _take(self, count: int, *, restart: bool) -> list[Moment]:
+        rest = self._sums[count : len(self.moments) + 1]
+        self._sums[: len(rest)] = rest - rest[0] * restart
+        taken, self.moments = self.moments[:count], self.moments[count:]
+        return taken
