@@ -17,7 +17,7 @@ from actionvote.search.index import Metric, build_index
 _QUERIES, _STORED = 96, 1500  # points sampled from each class
 _AS_NEAR = 1.1  # against the distance between a class's own clips
 _NEARER = 0.93  # against the distance without mirroring
-_FAR_NEARER = 0.5  # the same, where single clips leave nothing else to compare with
+_FAR_NEARER = 0.42  # the same, where single clips leave nothing else to compare with
 
 
 def directed_classes(

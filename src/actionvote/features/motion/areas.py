@@ -39,8 +39,9 @@ MOMENTS = np.dtype(
 """What moves in an area, summed up in working pixels."""
 
 _MOST_PIXELS = 6400
-_MARGIN = 12  # resampled pixels of still scene, without which the flow loses a fast actor
+_MARGIN = 4  # resampled pixels of still scene round the area
 _SMALLEST = 32  # resampled pixels: three pyramid levels of 8-pixel patches
+_FASTEST = 16  # resampled pixels a step
 _SLOWEST = 0.05  # pixels a frame
 _FEWEST_PIXELS = 10
 _GOLDEN = 0.6180339887498949
@@ -81,7 +82,9 @@ def measure_area(
         cv2.resize(frame[top:bottom, left:right], (columns, rows))
         for frame in (change.before, change.after)
     )
-    flow = estimator.calc(before, after, None)  # type: ignore[call-overload]
+    flow = np.zeros((rows, columns, 2), np.float32)
+    flow[:, :, 0] = _best_shift(before, after, change.threshold)
+    estimator.calc(before, after, flow)
     pixel = np.array([left, top, (right - left) / columns, (bottom - top) / rows])
     moments = np.zeros(1, MOMENTS)
     changed, weight = _weigh(before, after, flow, box, pixel, frames, change.gain, change.threshold)
@@ -98,6 +101,30 @@ def _window(low: int, high: int, limit: int, zoom: float) -> tuple[int, int, int
     span = min(round(length / zoom), limit)
     start = min(max((low + high - span) // 2, 0), limit - span)
     return start, start + span, length
+
+
+@kernel
+def _best_shift(before: Bytes, after: Bytes, threshold: float) -> int:
+    """The sideways shift that best explains the changed pixels.
+
+    A runner is too thin to be seen at the top of the flow's pyramid, and too fast to be caught
+    at the bottom without this first guess.
+    """
+    costs = np.zeros(2 * _FASTEST + 1, np.int32)
+    padded = np.empty(before.shape[1] + 2 * _FASTEST, np.int32)
+    for y in range(0, before.shape[0], 2):
+        for x in range(len(padded)):
+            padded[x] = after[y, min(max(x - _FASTEST, 0), before.shape[1] - 1)]
+        for x in range(before.shape[1]):
+            grey, candidates = np.int32(before[y, x]), padded[x:]
+            if abs(grey - candidates[_FASTEST]) > 2 * threshold:
+                for i in range(len(costs)):
+                    costs[i] += abs(grey - candidates[i])
+    best = _FASTEST
+    for i in range(len(costs)):
+        if costs[i] < costs[best]:
+            best = i
+    return best - _FASTEST
 
 
 @kernel

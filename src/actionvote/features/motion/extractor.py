@@ -5,7 +5,10 @@ changed; `areas` measures flow and histograms there; `actors` and `sampling` pla
 whoever moves; and `blocks` sums the histograms round each point over about half a second.
 """
 
+from collections import deque
 from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +23,11 @@ from actionvote.video.frames import RATE, Frames
 
 VERSION = 1
 """Raise it when the features change: caches and models are keyed on it."""
+
+
+class _Picture(NamedTuple):
+    pixels: Bytes
+    time: float
 
 
 @dataclass(frozen=True)
@@ -41,34 +49,37 @@ class MotionExtractor:
     def __init__(self) -> None:
         self._estimator = make_flow()
         self._steps: dict[int, _Step] = {}
-        self._previous: tuple[Bytes, float] | None = None
+        self._recent: deque[_Picture] = deque(maxlen=STEP + 1)
         self._done = self._stop = -1
 
     def feed(self, frames: Frames) -> Features:
         if self._done < 0:
             self._done = frames.start
         self._stop = frames.stop
-        for frame in range(frames.start + frames.start % STEP, frames.stop, STEP):
-            picture, time = frames.pixels[frame - frames.start], frames.times[frame - frames.start]
-            if self._previous is not None:
+        for frame, picture, time in zip(count(frames.start), frames.pixels, frames.times.tolist()):
+            self._recent.append(_Picture(picture, time))
+            if frame % STEP == 0 and len(self._recent) > STEP:
                 step = frame // STEP - 1
-                self._steps[step] = self._measure(step, *self._previous, picture, time)
-            self._previous = picture.copy(), time
+                self._steps[step] = self._measure(step, *self._recent)
         return self._describe(((self._stop - 1) // STEP - AHEAD) * STEP)
 
     def flush(self) -> Features:
         return self._describe(self._stop)
 
-    def _measure(self, step: int, before: Bytes, then: float, after: Bytes, now: float) -> _Step:
-        if now <= then:  # a slow source shows the same picture again
+    def _measure(self, step: int, first: _Picture, middle: _Picture, last: _Picture) -> _Step:
+        # Slow sources repeat pictures, so take the pair that comes nearest to a true step.
+        pairs = (first, last), (first, middle), (middle, last)
+        before, after = min(pairs, key=lambda pair: _mismatch(pair[1].time - pair[0].time))
+        frames = (after.time - before.time) * RATE
+        if frames <= 0:
             return _NOTHING
-        change = find_change(before, after)
-        frames = float(now - then) * RATE
+        change = find_change(before.pixels, after.pixels)
         areas = (
             measure_area(change, box, step=step, frames=frames, estimator=self._estimator)
             for box in change.areas()
         )
-        return _Step(change.camera, [area for area in areas if area is not None])
+        camera = change.camera * (last.time - first.time) / (after.time - before.time)
+        return _Step(camera, [area for area in areas if area is not None])
 
     def _describe(self, stop: int) -> Features:
         """Describe the frames up to `stop`, and forget the steps that later ones do not need."""
@@ -83,3 +94,9 @@ class MotionExtractor:
         sampling = sample_steps(moments, np.array([step.camera for step in steps]), first, last)
         descriptors = np.hstack([describe_blocks(sampling.blocks, areas), sampling.places])
         return Features(sampling.points, descriptors, start, stop, sampling.blobs)
+
+
+def _mismatch(seconds: float) -> float:
+    """By what factor a gap between two pictures differs from a step."""
+    ratio = seconds * RATE / STEP
+    return max(ratio, 1 / ratio) if ratio > 0 else np.inf
