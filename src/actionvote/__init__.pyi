@@ -25,6 +25,8 @@ from .locate.results import Event as Event
 from .locate.results import Evidence as Evidence
 from .locate.results import FrameBox as FrameBox
 from .locate.results import Prediction as Prediction
+from .recognizer.detection import Recording as Recording
+from .recognizer.monitor import Monitor as Monitor
 from .recognizer.recognizer import ActionRecognizer as ActionRecognizer
 from .recognizer.recognizer import editing as editing
 from .recognizer.recognizer import load as load

@@ -11,7 +11,17 @@ from typing import Annotated
 
 import typer
 
-from actionvote.cli import demo, download, evaluate, extract, model, predict, reproduce, train
+from actionvote.cli import (
+    demo,
+    detect,
+    download,
+    evaluate,
+    extract,
+    model,
+    predict,
+    reproduce,
+    train,
+)
 from actionvote.cli.console import say
 from actionvote.cli.messages import debugging, explain, plain_messages
 from actionvote.cli.options import spread_groups
@@ -20,6 +30,7 @@ COMMANDS = (
     demo.demo,
     train.train,
     predict.predict,
+    detect.detect,
     evaluate.evaluate,
     extract.extract,
     model.add,

@@ -101,6 +101,21 @@ class Work:
     ] = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """What counts as an event: keyword arguments of `ActionRecognizer.detect`."""
+
+    min_duration: Annotated[
+        float | None, Option(metavar="SECONDS", help="Drop events that are shorter.")
+    ] = None
+    min_gap: Annotated[
+        float | None, Option(metavar="SECONDS", help="Bridge shorter pauses within an action.")
+    ] = None
+    still: Annotated[
+        bool, Option("--still", help="Also give the times when an actor stops in view.")
+    ] = False
+
+
 def parse_region(text: str | None) -> tuple[float, float, float, float] | None:
     """Read the value of ``--region``."""
     if text is None:

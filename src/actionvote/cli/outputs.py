@@ -55,6 +55,16 @@ def keep_if_incomplete(path: Path, failures: Failures) -> None:
         raise OutputError(path, f"is left as it was: {advice}")
 
 
+def plan_drawing(output: Path, model: Path, videos: Sequence[str]) -> dict[str, Path]:
+    """Give each video the file that ``--render`` will write for it, or refuse."""
+    if stored := next(filter(is_feature_file, videos), None):
+        raise UsageError(f"--render needs videos, and {stored} holds only features")
+    paths = render_paths(output, videos)
+    for path in paths:
+        check_output(path, inputs=[model, *videos], kind="drawn video")
+    return dict(zip(videos, paths, strict=True))
+
+
 def render_paths(output: Path, videos: Sequence[str]) -> list[Path]:
     """Name the drawn copy of each video.
 

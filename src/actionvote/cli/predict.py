@@ -9,7 +9,7 @@ from typer import Option
 
 from actionvote.cli.console import Failures, progress_bar, say, say_json
 from actionvote.cli.options import Json, ModelFile, Region, Videos, Work, parse_region
-from actionvote.errors import InputError, UsageError
+from actionvote.errors import InputError
 from actionvote.runtime.progress import passing_to
 
 if TYPE_CHECKING:
@@ -52,7 +52,11 @@ def predict(
     recognizer = load(model, **vars(work))
     failures = Failures()
     videos = expand_folders(videos, failures)
-    drawn = _plan_drawing(render, model, videos) if render else {}
+    drawn = {}
+    if render:
+        from actionvote.cli.outputs import plan_drawing
+
+        drawn = plan_drawing(render, model, videos)
     answered = _answered_in(resume) if resume else set()
     videos = [video for video in videos if video not in answered]
     locate = boxes or (bool(drawn) and recognizer.model.settings.has_votes)
@@ -91,18 +95,6 @@ def _say_answer(answer: "Prediction") -> None:
     for at in answer.boxes:
         corners = ",".join(f"{corner:.0f}" for corner in at.box)
         say(f"  frame {at.frame} at {at.time:.2f} s: {corners}")
-
-
-def _plan_drawing(output: Path, model: Path, videos: list[str]) -> dict[str, Path]:
-    from actionvote.cli.outputs import check_output, render_paths
-    from actionvote.datasets.feature_files import is_feature_file
-
-    if stored := next(filter(is_feature_file, videos), None):
-        raise UsageError(f"--render needs videos, and {stored} holds only features")
-    paths = render_paths(output, videos)
-    for path in paths:
-        check_output(path, inputs=[model, *videos], kind="drawn video")
-    return dict(zip(videos, paths, strict=True))
 
 
 def _draw(answer: "Prediction", path: Path, jobs: int | None, failures: Failures) -> None:

@@ -12,6 +12,7 @@ from actionvote.features.settings import FeatureKind
 from actionvote.features.stream import AnyStretch
 from actionvote.runtime.arrays import Array
 from actionvote.runtime.files import StrPath
+from actionvote.video.addresses import redact
 from actionvote.video.frames import RATE, Box
 from actionvote.video.source import Video
 
@@ -37,7 +38,10 @@ class Request:
 
     @property
     def name(self) -> str:
-        return self.source.name if isinstance(self.source, Video) else self.path or "<array>"
+        if isinstance(self.source, Video):
+            return self.source.name
+        # An address that is not read as a stream ends up here, password and all.
+        return redact(self.path or "<array>")
 
     @property
     def is_stored(self) -> bool:

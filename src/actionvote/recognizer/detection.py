@@ -128,7 +128,9 @@ class Detecting(ABC):
         Recordings are read first, in order. Then all live sources are watched at once.
         """
         if isinstance(sources, str | os.PathLike):
-            raise UsageError("expected a list of sources, got one path: use detect or watch for one")
+            raise UsageError(
+                "expected a list of sources, got one path: use detect or watch for one"
+            )
         detector, given = self.detector(**options), list(sources)
         extraction = self._extraction(self.model.settings.features)
         videos = [cast(Source, source) for source in given if not is_live(source)]

@@ -14,8 +14,9 @@ from actionvote.recognizer.monitor import Follower, Monitor, warn
 from actionvote.runtime.files import StrPath
 from actionvote.runtime.progress import OnError, passing_to
 from actionvote.runtime.threads import single_threaded_libraries
+from actionvote.video.addresses import live_names
 from actionvote.video.frames import RATE
-from actionvote.video.live import read_live, redact
+from actionvote.video.live import read_live
 
 LiveSource = StrPath | int
 """A camera's number or device, a network address, ``"-"`` or a named pipe."""
@@ -75,15 +76,6 @@ def follow_live(
                 thread.join()
     if interrupted:
         raise KeyboardInterrupt
-
-
-def live_names(sources: Sequence[LiveSource]) -> list[str]:
-    """Name sources without their secrets. Those that differ only in these are numbered."""
-    names = [redact(source) for source in sources]
-    return [
-        f"{name} ({names[: place + 1].count(name)})" if names.count(name) > 1 else name
-        for place, name in enumerate(names)
-    ]
 
 
 def _follow(

@@ -1,6 +1,7 @@
 """The names of live sources: telling them from files, and printing them without their secrets."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from actionvote.video.names import VIDEO_SUFFIXES
@@ -60,6 +61,15 @@ def redact(address: object) -> str:
         if not _is_harmless(parts[index], query):
             parts[index] = "***"
     return match[1] + ("***@" if at else "") + host + "".join(parts)
+
+
+def live_names(sources: Sequence[object]) -> list[str]:
+    """Name sources without their secrets. Those that differ only in these are numbered."""
+    names = [redact(source) for source in sources]
+    return [
+        f"{name} ({names[: place + 1].count(name)})" if names.count(name) > 1 else name
+        for place, name in enumerate(names)
+    ]
 
 
 def _is_harmless(part: str, query: bool) -> bool:

@@ -1,0 +1,153 @@
+"""``actionvote detect``."""
+
+import signal
+import threading
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from actionvote.cli.console import Failures, progress_bar, tell
+from actionvote.cli.options import Json, ModelFile, Region, Rules, Work, parse_region
+from actionvote.errors import UsageError
+
+if TYPE_CHECKING:
+    from actionvote.cli.journal import Journal
+    from actionvote.locate.results import Event
+    from actionvote.recognizer.detector import Finished
+    from actionvote.recognizer.recognizer import ActionRecognizer
+
+Sources = Annotated[
+    list[str],
+    Argument(
+        metavar="SOURCE",
+        help="Videos, feature files or folders; or a camera's number, a stream's address, "
+        "or - for standard input.",
+    ),
+]
+
+
+def _file(*names: str, help: str, metavar: str = "FILE") -> Any:
+    return Option(*names, metavar=metavar, readable=False, help=help)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outputs:
+    """What to make of the events."""
+
+    as_json: Json = False
+    boxes: Annotated[bool, Option("--boxes", help="Give the actor's box in each frame.")] = False
+    output: Annotated[
+        Path | None, _file("--output", "-o", help="Save the events. The suffix picks the format.")
+    ] = None
+    format: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="csv, jsonl, vtt, activitynet, mot or boris. Without -o, it is printed.",
+        ),
+    ] = None
+    render: Annotated[
+        Path | None,
+        _file(
+            metavar="OUT",
+            help="Write the video with the events drawn on it. For several videos, give a folder.",
+        ),
+    ] = None
+    summary: Annotated[
+        Path | None, _file(help="Save each action's count, total and mean duration as CSV.")
+    ] = None
+    timeline: Annotated[
+        Path | None, _file(help="Draw the events along time, as PNG, SVG or PDF.")
+    ] = None
+
+
+def detect(
+    model: ModelFile,
+    sources: Sources,
+    *,
+    outputs: Outputs,
+    rules: Rules,
+    region: Region = None,
+    work: Work,
+) -> None:
+    """Say who does what and when, in long recordings or live.
+
+    Events are printed as they end. An interrupted batch resumes when it is run again.
+    Ctrl-C ends a live source cleanly: its last events are given, and all files are written.
+    """
+    from actionvote.cli.event_outputs import EventOutputs
+    from actionvote.cli.inputs import expand_folders
+    from actionvote.cli.journal import Journal
+    from actionvote.recognizer.recognizer import load
+    from actionvote.video.addresses import is_live, scheme
+
+    if scheme(str(model)):
+        raise UsageError("expected the model first, got a stream's address")
+    options = {**vars(rules), "region": parse_region(region)}
+    failures = Failures()
+    sources = list(dict.fromkeys(expand_folders(sources, failures)))
+    videos = [source for source in sources if not is_live(source)]
+    live = [source for source in sources if is_live(source)]
+    delivery = EventOutputs(model, videos, live, jobs=work.jobs, on_error=failures, **vars(outputs))
+    options["boxes"] = delivery.needs_boxes
+    recognizer = load(model, **vars(work))
+    recognizer.detector(**options)  # Refuses wrong usage before anything is printed.
+    kept = videos if work.cache and len(videos) > 1 else []
+    journal = Journal(model, options, {video: delivery.drawn.get(video) for video in kept})
+    with ExitStack() as until_written:
+        found = _find(recognizer, videos, live, options, journal, failures, until_written)
+        with closing(found):
+            delivery.deliver(found)
+    journal.clear()
+    failures.exit_if_any()
+
+
+def _find(
+    recognizer: "ActionRecognizer",
+    videos: Sequence[str],
+    live: Sequence[str],
+    options: dict[str, Any],
+    journal: "Journal",
+    failures: Failures,
+    until_written: ExitStack,
+) -> Generator["Event | Finished", None, None]:
+    """Replay what an interrupted run finished, read the other videos, then watch what is live."""
+    if done := journal.finished():
+        tell(f"resuming: {len(done)} of {len(videos)} videos were done before")
+    for video in done.values():
+        yield from video
+    rest = [video for video in videos if video not in done]
+    if rest:
+        with progress_bar("Detecting") as progress:
+            found = recognizer.follow(rest, progress=progress, on_error=failures, **options)
+            with closing(found):
+                yield from journal.record(found)
+    if live:
+        stop = until_written.enter_context(_stopping_on_signals())
+        yield from recognizer.follow(live, stop=stop, on_error=failures, **options)
+
+
+@contextmanager
+def _stopping_on_signals() -> Iterator[threading.Event]:
+    """Turn the first Ctrl-C or request to terminate into a flag. A second has its usual effect."""
+    stop = threading.Event()
+    usual = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+
+    def restore() -> None:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+
+    def ask_to_stop(*_: object) -> None:
+        stop.set()
+        restore()
+
+    for number in usual:
+        signal.signal(number, ask_to_stop)
+    try:
+        yield stop
+    finally:
+        restore()
