@@ -73,6 +73,15 @@ def test_other_rates(tmp_path, rate, blend):
     assert_ranges_match(video, [3, 5, 11, 16], blend=blend)
 
 
+def test_the_shortcut_for_strong_reduction_changes_little_and_repeats(tmp_path):
+    video = open_video(encode(tmp_path / "a.mp4", SCENE, options=B_FRAMES | {"crf": "32"}))
+    assert (
+        np.abs(read(video, size=12).pixels - read(read(video).pixels, size=12).pixels * 1.0).mean()
+        < 1
+    )
+    assert_ranges_match(video, [10, 14, 25], size=12)
+
+
 def test_blending_is_linear():
     video = open_video(np.uint8([0, 100, 200]).reshape(3, 1, 1), fps=10)
     assert read(video, blend=True).pixels.ravel().tolist() == [0, 40, 80, 120, 160, 200, 200, 200]

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import av
-from av.container import InputContainer
+from av.container import Container, InputContainer
+from av.format import Flags
 from av.stream import Discard, Disposition
 from av.video.stream import VideoStream
 
@@ -67,6 +68,11 @@ def ignore_others(stream: VideoStream) -> None:
     for other in stream.container.streams:
         if other.index != stream.index:
             other.discard = Discard.all
+
+
+def has_flag(container: Container, flags: Flags) -> bool:
+    """Whether the container's format has any of `flags`."""
+    return bool(container.format.flags & flags.value)  # type: ignore[operator]  # a wrong stub
 
 
 def check_size(width: int, height: int, name: str) -> None:

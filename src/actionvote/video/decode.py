@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
 import av
 import numpy as np
@@ -16,8 +17,10 @@ from av.format import Flags
 from av.video.frame import PictureType, VideoFrame
 from av.video.stream import VideoStream
 
-from actionvote.video.container import choose_stream, ignore_others, open_file
+from actionvote.video.container import choose_stream, has_flag, ignore_others, open_file
 from actionvote.video.timeline import Timeline
+
+Packet: TypeAlias = "av.Packet[VideoStream]"
 
 Decoded = tuple[int, VideoFrame | None, str | None]
 """A frame's number, its picture if it has one, and what is wrong with it, if anything."""
@@ -27,13 +30,21 @@ UNDECODED, DAMAGED = "could not be decoded", "is damaged"
 _PLACEHOLDER = 16  # bytes: MPEG-4 says "as before" in fewer, and then gives no picture
 
 
+class Effort(NamedTuple):
+    """How to decode."""
+
+    threads: int = 1
+    rough: bool = False
+    """Leave block edges unsmoothed in frames that no other is predicted from, so nothing drifts."""
+
+
 def decode_file(
-    path: Path, name: str, timeline: Timeline, first: int, *, threads: int = 1
+    path: Path, name: str, timeline: Timeline, first: int, effort: Effort
 ) -> Generator[Decoded, None, None]:
     """Yield every frame, from a sound keyframe at or before number `first` to the last."""
     given = -1
-    if threads > 1 and not timeline.counted:
-        with closing(_decode_near(path, name, timeline, first, threads)) as frames:
+    if effort.threads > 1 and not (timeline.counted or timeline.losses):
+        with closing(_decode_near(path, name, timeline, first, effort)) as frames:
             for number, picture, fault in frames:
                 if picture is None or fault:
                     break  # Threads swallow errors and hide damage in their own way.
@@ -41,31 +52,31 @@ def decode_file(
                 first, given = max(first, number), number
             else:
                 return
-    with closing(_decode_near(path, name, timeline, first, 1)) as frames:
+    with closing(_decode_near(path, name, timeline, first, effort._replace(threads=1))) as frames:
         yield from (frame for frame in frames if frame[0] > given)
 
 
 def can_enter(path: Path, name: str, timeline: Timeline, key: int) -> bool:
     """Whether decoding can start at ``timeline.keyframes[key]``."""
-    with closing(_decode_from(path, name, timeline, key, 1)) as frames:
+    with closing(_decode_from(path, name, timeline, key, Effort())) as frames:
         return _is_sound(next(frames, None))
 
 
 def _decode_near(
-    path: Path, name: str, timeline: Timeline, first: int, threads: int
+    path: Path, name: str, timeline: Timeline, first: int, effort: Effort
 ) -> Generator[Decoded, None, None]:
     """Try the last keyframe up to `first`, then ever earlier ones, then the file's start."""
     numbers = timeline.numbers[timeline.keyframes["index"]]
     key, stride = int(np.searchsorted(numbers, first, "right")) - 1, 1
     while key >= 0 and numbers[key] > 0:
-        with closing(_decode_from(path, name, timeline, key, threads)) as frames:
+        with closing(_decode_from(path, name, timeline, key, effort)) as frames:
             head = next(frames, None)
             if head is not None and _is_sound(head) and head[0] <= first:
                 yield head
                 yield from frames
                 return
         key, stride = key - stride, 2 * stride
-    yield from _decode_from(path, name, timeline, None, threads)
+    yield from _decode_from(path, name, timeline, None, effort)
 
 
 def _is_sound(frame: Decoded | None) -> bool:
@@ -78,16 +89,17 @@ def _is_sound(frame: Decoded | None) -> bool:
 
 
 def _decode_from(
-    path: Path, name: str, timeline: Timeline, key: int | None, threads: int
+    path: Path, name: str, timeline: Timeline, key: int | None, effort: Effort
 ) -> Generator[Decoded, None, None]:
     """Decode from a keyframe, or from the file's start if `key` is None."""
     for seek in (True, False):
         with open_file(path, name) as container:
             stream = choose_stream(container, name)
             ignore_others(stream)
-            if threads > 1:
-                stream.codec_context.thread_count = threads
-                stream.codec_context.thread_type = "FRAME"
+            codec = stream.codec_context
+            codec.thread_count, codec.thread_type = effort.threads, "FRAME"
+            if effort.rough and codec.name == "h264":
+                codec.options["skip_loop_filter"] = "noref"
             if key is None:
                 yield from _number(stream, _packets(container, stream), 0, timeline)
                 return
@@ -102,7 +114,7 @@ def _decode_from(
                 return
 
 
-def _packets(container: InputContainer, stream: VideoStream) -> Iterator[av.Packet]:
+def _packets(container: InputContainer, stream: VideoStream) -> Iterator[Packet]:
     try:
         yield from (packet for packet in container.demux(stream) if packet.size)
     except av.FFmpegError:
@@ -121,12 +133,12 @@ def _prime(container: InputContainer, stream: VideoStream) -> None:
 
 def _seek(
     container: InputContainer, stream: VideoStream, timeline: Timeline, key: int
-) -> Iterator[av.Packet] | None:
+) -> Iterator[Packet] | None:
     """The packets from a keyframe on, or None if seeking does not lead to it."""
     target = timeline.keyframes[key]
     position, size = int(target["position"]), int(target["size"])
     try:
-        if container.format.flags & (Flags.ts_discont.value | Flags.no_timestamps.value):
+        if has_flag(container, Flags.ts_discont | Flags.no_timestamps):
             before = int(timeline.keyframes["position"][key - 1]) if key else 0
             container.seek(before, unsupported_byte_offset=True)
         else:
@@ -143,7 +155,7 @@ def _seek(
 
 
 def _number(
-    stream: VideoStream, packets: Iterator[av.Packet], start: int, timeline: Timeline
+    stream: VideoStream, packets: Iterator[Packet], start: int, timeline: Timeline
 ) -> Iterator[Decoded]:
     """Decode `packets`, of which the first has index `start`, and account for every frame."""
     codec, counted = stream.codec_context, timeline.counted

@@ -7,6 +7,7 @@ turned last, when it is small.
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from typing import cast
 
 import cv2
 import numpy as np
@@ -136,7 +137,7 @@ class Reducer:
             return _rgb(picture, self._reformatter), 0, 255
         dtype, item = (np.uint8, 1) if bits == 8 else (np.uint16, 2)
         shape = picture.height, picture.width
-        luma = np.ndarray(shape, dtype, plane, 0, (plane.line_size, item))
+        luma = np.ndarray(shape, dtype, cast(memoryview, plane), 0, (plane.line_size, item))
         if picture.interlaced_frame:
             luma = luma[::2]
         stated = picture.color_range

@@ -9,7 +9,7 @@ import numpy as np
 from actionvote.errors import UsageError
 from actionvote.runtime.arrays import Bytes
 from actionvote.video.damage import Loss
-from actionvote.video.decode import can_enter
+from actionvote.video.decode import Effort, can_enter
 from actionvote.video.frames import RATE, Box, Frames
 from actionvote.video.pictures import Painter, Reducer, plan_geometry
 from actionvote.video.resample import Resampler
@@ -66,7 +66,9 @@ def read_frames(
     first = int(np.searchsorted(video.times, start / RATE))
     if first == len(times) or times[first] > start / RATE:
         first -= 1
-    with closing(video.decode(first, threads=threads)) as frames:
+    # A strong reduction averages block edges away, so the decoder need not.
+    rough = geometry.region[3] - geometry.region[1] >= 4 * geometry.height
+    with closing(video.decode(first, Effort(threads, rough))) as frames:
         for number, picture, fault in frames:
             time = times[number]
             if fault:
@@ -118,7 +120,7 @@ def read_pictures(
     if first >= stop:
         return
     last = None
-    with closing(video.decode(first)) as frames:
+    with closing(video.decode(first, Effort())) as frames:
         for number, picture, _ in frames:
             last = last if picture is None else picture
             if number >= first and last is not None:

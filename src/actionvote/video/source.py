@@ -16,7 +16,7 @@ from actionvote.runtime.files import StrPath
 from actionvote.video.addresses import redact, scheme
 from actionvote.video.container import IMAGE_FORMATS, choose_stream, open_file
 from actionvote.video.damage import Loss
-from actionvote.video.decode import DAMAGED, UNDECODED, decode_file
+from actionvote.video.decode import DAMAGED, UNDECODED, Effort, decode_file
 from actionvote.video.frames import RATE
 from actionvote.video.names import has_video_suffix, is_stray, numbered_images
 from actionvote.video.pictures import Layout, Picture, as_pictures, find_layout
@@ -66,7 +66,7 @@ class Video:
         return count_frames(float(self.times[-1]), self.duration)
 
     def decode(
-        self, first: int, *, threads: int = 1
+        self, first: int, effort: Effort
     ) -> Generator[tuple[int, Picture | None, str | None], None, None]:
         """Yield ``(number, picture, fault)`` from a frame with a picture, at or before `first`."""
         if self.array is not None:
@@ -74,7 +74,7 @@ class Video:
             return
         assert self.path is not None
         if self.timeline is not None:
-            yield from decode_file(self.path, self.name, self.timeline, first, threads=threads)
+            yield from decode_file(self.path, self.name, self.timeline, first, effort)
             return
         while (picture := _read_image(self.path / self.images[first])) is None and first:
             first -= 1
@@ -162,7 +162,7 @@ def _open_file(path: Path, name: str, fps: float | None) -> Video:
     with open_file(path, name) as container:
         stream = choose_stream(container, name)
         timeline, aspect = scan(stream, name, fps=fps), stream.sample_aspect_ratio
-    with closing(decode_file(path, name, timeline, 0)) as frames:
+    with closing(decode_file(path, name, timeline, 0, Effort())) as frames:
         for first, picture, _ in frames:  # noqa: B007
             if picture is not None:
                 break

@@ -16,6 +16,7 @@ from av.video.stream import VideoStream
 
 from actionvote.errors import InputError
 from actionvote.runtime.arrays import Array, Floats, Ints, Records
+from actionvote.video.container import has_flag
 from actionvote.video.damage import Loss, find_damage, skips_packets
 from actionvote.video.frames import RATE
 
@@ -79,7 +80,7 @@ def scan(stream: VideoStream, name: str, *, fps: float | None = None) -> Timelin
     else:
         seconds = _fill_in((stamps - np.nanmin(stamps)) * unit, step)
         arrival = _fill_in((dts - np.nanmin(stamps)) * unit, step) if _usual_step(dts) else seconds
-        broadcast = bool(stream.container.format.flags & Flags.ts_discont.value)
+        broadcast = has_flag(stream.container, Flags.ts_discont)
         restarts = _find_restarts(arrival, step, CLOCK_JUMP if broadcast else MAX_PAUSE)
         _join_clocks(seconds, restarts, step)
 
@@ -127,8 +128,8 @@ def _list_packets(stream: VideoStream) -> tuple[Records, list[int], str | None]:
             size = packet.size
             if size and packet.stream_index == wanted:
                 pts, dts, position = packet.pts, packet.dts, packet.pos
-                if tally and expected is not None and position > expected:
-                    strays.append(len(rows) // len(PACKET))
+                if tally and expected is not None and (position or 0) > expected:
+                    strays.append(len(rows) * rows.itemsize // PACKET.itemsize)
                 flags = packet.is_keyframe + HIDDEN * packet.is_discard
                 rows.extend(
                     (
@@ -185,9 +186,9 @@ def _join_clocks(seconds: Floats, restarts: Ints, step: float) -> None:
 
 
 def _list_keyframes(packets: Records, indices: Ints) -> Records:
-    # A packet is recognised by its position and size, which in ASF several may share.
-    _, firsts = np.unique(packets["position"] + 1j * packets["size"], return_index=True)
-    indices = indices[(packets["position"][indices] >= 0) & np.isin(indices, firsts)]
+    # A packet is recognised by its position, which in ASF it may share with the one before.
+    positions = packets["position"]
+    indices = indices[positions[indices] > np.where(indices, positions[indices - 1], -1)]
     keys = packets[indices]
     stamps: Array = np.nan_to_num(np.fmin(keys["pts"], keys["dts"])).clip(-(2**62), 2**62)
     keyframes = np.empty(len(keys), KEYFRAME)

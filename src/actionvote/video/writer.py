@@ -10,7 +10,7 @@ import cv2
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from actionvote.errors import OutputError
-from actionvote.runtime.arrays import Bytes
+from actionvote.runtime.arrays import Array, Bytes
 from actionvote.runtime.files import StrPath, replacing
 from actionvote.video.frames import RATE
 
@@ -79,7 +79,8 @@ def _encode(
 
         for time, picture in pictures:
             rows, columns = picture.shape[:2]
-            even = cv2.copyMakeBorder(picture, 0, rows % 2, 0, columns % 2, cv2.BORDER_REPLICATE)
+            margins = 0, rows % 2, 0, columns % 2
+            even: Array = cv2.copyMakeBorder(picture, *margins, cv2.BORDER_REPLICATE)
             frame = reformatter.reformat(
                 av.VideoFrame.from_numpy_buffer(even, "rgb24"),
                 codec.width,
