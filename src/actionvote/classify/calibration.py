@@ -27,7 +27,9 @@ USUAL_NEIGHBORS = 32
 _USUAL_LEVEL = 0.30  # for motion features and local NBNN with the usual neighbours
 _USUAL_STEEPNESS = 40.0
 _REFUSED_SHARE = 0.05  # of the held-out clips that are named rightly
-_SLACK = 0.92
+_SLACK = 0.92  # new footage scores a little under held-out groups,
+_UNGROUPED_SLACK = 0.8  # and well under held-out clips that may share a subject and a scene
+_UNTAUGHT_ODDS = 0.25  # of meeting an untaught action, before looking
 _DOUBT = 6  # imaginary points that support nothing: a few stray points prove little
 _FOLDS = 5
 _QUERIES, _QUERIES_A_CLIP = 8192, (16, 96)
@@ -82,23 +84,29 @@ class Calibration:
         """The chance of each class, and last the chance that it is none of them."""
         unknown = np.full((*scores.shape[:-1], 1), self.level)
         odds = np.exp(self.steepness * (np.concatenate([scores, unknown], axis=-1) - 1))
+        odds[..., -1] *= _UNTAUGHT_ODDS
         return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
     @classmethod
-    def fit(cls, poll: Poll, held_out: list[Tally], classes: Ints) -> Self:
-        """Fit to the tallies of held-out clips, if there are any, and their true `classes`."""
+    def fit(cls, poll: Poll, held_out: Mapping[int, Tally], lesson: Lesson) -> Self:
+        """Fit to the tallies of the lesson's held-out clips, if there are any."""
         local = poll.rule == "local-nbnn"
         level = 0.0
         if local and poll.metric == "l2":
-            level = _USUAL_LEVEL * min(np.log(poll.neighbors + 1) / np.log(USUAL_NEIGHBORS + 1), 1)
+            # Fewer neighbours lie closer together, which lowers every score.
+            level = _USUAL_LEVEL * min(poll.neighbors / USUAL_NEIGHBORS, 1) ** 0.5
         if not held_out:
             return cls(level, _USUAL_STEEPNESS, 0.0 if local else np.inf)
-        tally = Tally(*(np.stack(column) for column in zip(*map(astuple, held_out), strict=True)))
+        classes = lesson.classes[list(held_out)]
+        columns = zip(*map(astuple, held_out.values()), strict=True)
+        tally = Tally(*(np.stack(column) for column in columns))
         typical = 0.0 if local else max(float(np.median(tally.distance / tally.count)), 1.0)
         scores = cls(level, _USUAL_STEEPNESS, typical).scores(tally)
         right = scores.argmax(axis=1) == classes
         if right.any():
-            lowest = _SLACK * float(np.quantile(scores.max(axis=1)[right], _REFUSED_SHARE))
+            grouped = 0 < lesson.groups.max() < len(lesson.groups) - 1
+            slack = _SLACK if grouped else _UNGROUPED_SLACK
+            lowest = slack * float(np.quantile(scores.max(axis=1)[right], _REFUSED_SHARE))
             level = min(level or lowest, lowest)
 
         def surprise(candidate: Self) -> float:

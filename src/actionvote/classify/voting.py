@@ -158,8 +158,7 @@ class VotingClassifier(Classifier):
         if not self._is_calibrated:
             return
         tallies = dict(hold_out(self.poll, len(self.classes_), lesson, vectors, stored))
-        classes = lesson.classes[list(tallies)]
-        self.calibration_ = Calibration.fit(self.poll, list(tallies.values()), classes)
+        self.calibration_ = Calibration.fit(self.poll, tallies, lesson)
         self.held_out_ = tuple(
             self.classes_[tallies[clip].support.argmax()] if clip in tallies else None
             for clip in range(len(lesson.classes))
