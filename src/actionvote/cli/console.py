@@ -61,9 +61,11 @@ class Failures:
 
     def __init__(self) -> None:
         self.count = 0
+        self.sources: set[str] = set()
 
     def __call__(self, error: InputError) -> None:
         self.count += 1
+        self.sources.add(error.source)
         tell_error(error)
 
     def exit_if_any(self) -> None:

@@ -71,6 +71,9 @@ def detect(
     *,
     outputs: Outputs,
     rules: Rules,
+    still: Annotated[
+        bool, Option("--still", help="Also give the times when an actor rests in view.")
+    ] = False,
     region: Region = None,
     work: Work,
 ) -> None:
@@ -87,7 +90,7 @@ def detect(
 
     if scheme(str(model)):
         raise UsageError("expected the model first, got a stream's address")
-    options = {**vars(rules), "region": parse_region(region)}
+    options = {**vars(rules), "still": still, "region": parse_region(region)}
     failures = Failures()
     sources = list(dict.fromkeys(expand_folders(sources, failures)))
     videos = [source for source in sources if not is_live(source)]

@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from actionvote.cli.console import Failures, progress_bar, say, say_json, say_table, tell
-from actionvote.cli.options import Data, Json, Method, Work
+from actionvote.cli.options import ActorBoxes, Background, Data, Json, Method, Rules, Work
+from actionvote.errors import UsageError
 
 if TYPE_CHECKING:
+    from actionvote.evaluate.event_results import EventEvaluation
+    from actionvote.evaluate.results import Evaluation
     from actionvote.evaluate.tables import Table
 
 Report = Annotated[
@@ -29,42 +32,96 @@ def evaluate(
     ] = None,
     json: Json = False,
     report: Report = None,
+    events: Annotated[
+        bool, Option("--events", help="Also score detection on the whole held-out recordings.")
+    ] = False,
+    rules: Rules,
+    background: Background = False,
+    actor_boxes: ActorBoxes = None,
     method: Method,
     work: Work,
 ) -> None:
-    """Measure accuracy on clips that were not taught, keeping each group on one side."""
+    """Measure accuracy on clips and recordings that were not taught."""
+    from actionvote.classify.voting import BACKGROUND
     from actionvote.cli.outputs import check_output
     from actionvote.evaluate.cross_validation import cross_validate
-    from actionvote.evaluate.tables import action_table, confusion_table, headlines
+    from actionvote.evaluate.recordings import evaluate_recordings
+    from actionvote.recognizer.clips import as_examples
     from actionvote.recognizer.recognizer import ActionRecognizer
 
     recognizer = ActionRecognizer(**vars(method), **vars(work))
+    if not events and (actor_boxes or rules != Rules()):
+        raise UsageError("--actor-boxes, --min-duration and --min-gap go with --events")
     if report:
-        check_output(report, inputs=[data])
+        check_output(report, inputs=[data, actor_boxes])
+    examples = as_examples(data, None, None, background=background)
     failures = Failures()
-    with progress_bar("Evaluating") as progress:
-        evaluation = cross_validate(
-            data,
-            recognizer,
-            folds=folds,
-            details=bool(report),
-            progress=progress,
-            on_error=failures,
-        )
+    clips = found = None
+    if events:
+        with progress_bar("Detecting") as progress:
+            found = evaluate_recordings(
+                examples,
+                recognizer,
+                folds=folds,
+                actor_boxes=actor_boxes,
+                progress=progress,
+                on_error=failures,
+                **vars(rules),
+            )
+        examples = [example for example in examples if str(example.video) not in failures.sources]
+    # One action has events to find, but nothing to be confused with.
+    if not events or len({example.label.lower() for example in examples} - {BACKGROUND}) > 1:
+        with progress_bar("Evaluating") as progress:
+            clips = cross_validate(
+                examples,
+                recognizer,
+                folds=folds,
+                details=bool(report),
+                progress=progress,
+                on_error=failures,
+            )
     if json:
-        say_json(evaluation.as_dict())
+        say_json(
+            (clips.as_dict() if clips else {}) | ({"events": found.as_dict()} if found else {})
+        )
     else:
-        say_figures(confusion_table(evaluation.tally, title="Confusion"))
-        say_figures(action_table(evaluation))
-        say(f"Folds: {evaluation.protocol}")
-        for figure, meaning in headlines(evaluation):
-            say(f"{meaning.capitalize()}: {figure}")
+        _say_results(clips, found)
     if report:
-        from actionvote.evaluate.report.evaluation import write_report
-
-        write_report(evaluation, report, title=f"Evaluation of {data.resolve().name}")
-        tell(f"Wrote {report}")
+        _write_report(clips, found, report, title=f"Evaluation of {data.resolve().name}")
     failures.exit_if_any()
+
+
+def _say_results(clips: "Evaluation | None", events: "EventEvaluation | None") -> None:
+    from actionvote.evaluate.tables import action_table, confusion_table, headlines
+
+    if clips:
+        say_figures(confusion_table(clips.tally, title="Confusion"))
+        say_figures(action_table(clips))
+        _say_headlines(clips.protocol, headlines(clips))
+    if clips and events:
+        say()
+    if events:
+        say_figures(events.table())
+        _say_headlines(events.protocol, events.headlines())
+
+
+def _say_headlines(protocol: str, figures: list[tuple[str, str]]) -> None:
+    say(f"Folds: {protocol}")
+    for figure, meaning in figures:
+        say(f"{meaning[0].upper()}{meaning[1:]}: {figure}")
+
+
+def _write_report(
+    clips: "Evaluation | None", events: "EventEvaluation | None", path: Path, *, title: str
+) -> None:
+    from actionvote.evaluate.report.evaluation import write_report
+    from actionvote.evaluate.report.recordings import write_event_report
+
+    if events:
+        write_event_report(events, path, clips=clips, title=title)
+    elif clips:
+        write_report(clips, path, title=title)
+    tell(f"Wrote {path}")
 
 
 def say_figures(table: "Table") -> None:

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from actionvote.cli.console import Failures, counted, progress_bar, say, say_json, say_table
-from actionvote.cli.options import ActorBoxes, Data, Json, ModelFile, Region, Work, parse_region
+from actionvote.cli.options import (
+    ActorBoxes,
+    Background,
+    Data,
+    Json,
+    ModelFile,
+    Region,
+    Work,
+    parse_region,
+)
 from actionvote.cli.train import summary
 
 if TYPE_CHECKING:
@@ -17,6 +26,7 @@ def add(
     model: ModelFile,
     data: Data,
     *,
+    background: Background = False,
     actor_boxes: ActorBoxes = None,
     region: Region = None,
     work: Work,
@@ -31,7 +41,12 @@ def add(
     with editing(model, **vars(work)) as recognizer, progress_bar("Adding") as progress:
         before = len(recognizer.model.clips)
         recognizer.add(
-            data, actor_boxes=actor_boxes, region=crop, progress=progress, on_error=failures
+            data,
+            background=background,
+            actor_boxes=actor_boxes,
+            region=crop,
+            progress=progress,
+            on_error=failures,
         )
     added = counted(len(recognizer.model.clips) - before, "clip")
     say(f"Added {added} to {model}: {summary(recognizer.model)}.")

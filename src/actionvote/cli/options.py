@@ -18,6 +18,7 @@ from typer import Argument, Option
 
 from actionvote.errors import UsageError
 from actionvote.features.settings import FeatureKind, Hog3dPreset
+from actionvote.locate.rules import EventRules
 from actionvote.recognizer.settings import ClassifierKind, IndexKind, Preset
 
 # Paths are not checked here: a file that cannot be read is a failed input, not wrong usage.
@@ -49,6 +50,13 @@ ActorBoxes = Annotated[
         metavar="CSV",
         readable=False,
         help="A table of the actor's box in frames of the taught videos, for tighter boxes.",
+    ),
+]
+Background = Annotated[
+    bool,
+    Option(
+        "--background",
+        help="Teach the unlabelled time of the videos as background, which gives no event.",
     ),
 ]
 Features = Annotated[
@@ -106,14 +114,11 @@ class Rules:
     """What counts as an event: keyword arguments of `ActionRecognizer.detect`."""
 
     min_duration: Annotated[
-        float | None, Option(metavar="SECONDS", help="Drop events that are shorter.")
-    ] = None
+        float, Option(metavar="SECONDS", help="Drop events that are shorter.")
+    ] = EventRules.min_duration
     min_gap: Annotated[
-        float | None, Option(metavar="SECONDS", help="Bridge shorter pauses within an action.")
-    ] = None
-    still: Annotated[
-        bool, Option("--still", help="Also give the times when an actor stops in view.")
-    ] = False
+        float, Option(metavar="SECONDS", help="Bridge shorter pauses within an action.")
+    ] = EventRules.min_gap
 
 
 def parse_region(text: str | None) -> tuple[float, float, float, float] | None:

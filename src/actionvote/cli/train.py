@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from actionvote.cli.console import Failures, counted, progress_bar, say
-from actionvote.cli.options import ActorBoxes, Data, Method, Region, Work, parse_region
+from actionvote.cli.options import ActorBoxes, Background, Data, Method, Region, Work, parse_region
 
 if TYPE_CHECKING:
     from actionvote.recognizer.model import Model
@@ -19,6 +19,7 @@ def train(
         Path, Option("--output", "-o", metavar="MODEL", readable=False, help="The file to write.")
     ],
     method: Method,
+    background: Background = False,
     actor_boxes: ActorBoxes = None,
     region: Region = None,
     work: Work,
@@ -42,7 +43,12 @@ def train(
     failures = Failures()
     with progress_bar("Teaching") as progress:
         recognizer.fit(
-            examples, actor_boxes=actor_boxes, region=crop, progress=progress, on_error=failures
+            examples,
+            background=background,
+            actor_boxes=actor_boxes,
+            region=crop,
+            progress=progress,
+            on_error=failures,
         )
     keep_if_incomplete(output, failures)
     recognizer.save(output)

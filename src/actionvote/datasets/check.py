@@ -64,7 +64,8 @@ def box_fault(box: Box) -> str | None:
 def known_duration(example: Example) -> float | None:
     """Give the length of an example's video, leaving it to `check_examples` to say why not."""
     try:
-        content = _open(example.video) if isinstance(example.video, Path) else None
+        video = example.video
+        content = _open(video) if isinstance(video, Path) else open_video(video)
     except InputError:
         return None
     return content.duration if isinstance(content, Video) else None

@@ -1,5 +1,6 @@
 """One labelled stretch of video."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,3 +38,10 @@ class Example:
     group: str | None = None
     entry: str | None = None
     origin: str = ""
+
+    @property
+    def recording(self) -> Hashable:
+        """What is equal for all examples from one video."""
+        return (
+            (self.video.resolve(), self.entry) if isinstance(self.video, Path) else id(self.video)
+        )

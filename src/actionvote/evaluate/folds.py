@@ -8,7 +8,6 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -83,13 +82,8 @@ def make_folds(examples: Sequence[Example], *, folds: int | None = None, seed: i
     return Folds(tested_in, description, tuple(warnings))
 
 
-def _video(example: Example) -> Hashable:
-    video = example.video
-    return (video.resolve(), example.entry) if isinstance(video, Path) else id(video)
-
-
 def _videos(examples: Sequence[Example]) -> int:
-    return len(set(map(_video, examples)))
+    return len({example.recording for example in examples})
 
 
 def _units(examples: Sequence[Example], *, grouped: bool) -> tuple[list[Hashable], list[str]]:
@@ -97,7 +91,8 @@ def _units(examples: Sequence[Example], *, grouped: bool) -> tuple[list[Hashable
     units: list[Hashable] = []
     members = defaultdict(list)
     for number, example in enumerate(examples):
-        units.append(example.group if grouped and example.group is not None else _video(example))
+        has_group = grouped and example.group is not None
+        units.append(example.group if has_group else example.recording)
         members[example.label].append(number)
     parted = []
     for label, own in members.items():

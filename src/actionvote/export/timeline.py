@@ -4,7 +4,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from actionvote.errors import UsageError
 from actionvote.export.overlay import label_colors
@@ -37,10 +37,16 @@ def write_timeline(
     """Save `draw_timeline`'s figure as PNG, SVG or PDF, by the suffix of `path`."""
     check_timeline_path(path)
     figure = draw_timeline(events, durations=durations)
-    with replacing(path) as scratch, warnings.catch_warnings():
+    with replacing(path) as scratch:
+        save_timeline(figure, scratch)
+
+
+def save_timeline(figure: "Figure", target: Path | BinaryIO) -> None:
+    """Encode a drawn timeline. An open file gets PNG."""
+    with warnings.catch_warnings():
         # A letter that no installed font has is drawn as a placeholder, which says enough.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(scratch, dpi=min(_DPI, _MOST_PIXELS / figure.get_figheight()))
+        figure.savefig(target, dpi=min(_DPI, _MOST_PIXELS / figure.get_figheight()))
 
 
 def draw_timeline(

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from actionvote.classify.voting import BACKGROUND
+from actionvote.datasets.background import unlabelled_time
 from actionvote.datasets.check import check_examples, find_problems
 from actionvote.datasets.example import Example
 from actionvote.datasets.feature_files import is_feature_file
@@ -20,6 +21,7 @@ from actionvote.features.points import Features
 from actionvote.features.request import Request, Stream
 from actionvote.features.settings import FeatureKind
 from actionvote.features.stream import Stretch
+from actionvote.locate.rules import STILL
 from actionvote.recognizer.actors import keep_actor
 from actionvote.runtime.arrays import Array
 from actionvote.runtime.files import StrPath
@@ -51,9 +53,17 @@ class Clip:
 
 
 def as_examples(
-    videos: Teaching, labels: Iterable[object] | None, groups: Iterable[object] | None
+    videos: Teaching,
+    labels: Iterable[object] | None,
+    groups: Iterable[object] | None,
+    *,
+    background: bool = False,
+    taught: Sequence[Example] = (),
 ) -> list[Example]:
-    """Bring the ways of stating what to teach to one form."""
+    """Bring the ways of stating what to teach to one form.
+
+    `background` adds the time that neither these examples nor those already `taught` cover.
+    """
     if isinstance(videos, str | os.PathLike):
         if labels is not None:
             raise UsageError("expected a list of videos to go with the labels, got one path")
@@ -75,7 +85,20 @@ def as_examples(
     if groups is not None:
         names = _one_each("groups", groups, examples)
         examples = [replace(example, group=name) for example, name in names]
-    return with_groups(examples)
+    examples = _without_rests(with_groups(examples))
+    if not background:
+        return examples
+    spellings = (e.label for e in (*taught, *examples) if e.label.lower() == BACKGROUND)
+    return examples + unlabelled_time(examples, next(spellings, BACKGROUND), labelled=taught)
+
+
+def _without_rests(examples: list[Example]) -> list[Example]:
+    """Leave out the rows that ``detect --still`` writes: a rest is found without being taught."""
+    kept = [e for e in examples if e.label != STILL or e.box is None or e.end is None]
+    if rests := len(examples) - len(kept):
+        line = f"{rests} of the rows are {STILL!r}, which needs no teaching, and are passed over"
+        warnings.warn(line, ActionVoteWarning, stacklevel=4)
+    return kept
 
 
 def extract_clips(

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from actionvote.classify.interface import Classifier, as_bytes
+from actionvote.datasets.example import Example
 from actionvote.errors import DataError, InputError
 from actionvote.features.request import Request
 from actionvote.features.settings import FeatureKind
@@ -54,6 +55,11 @@ class TaughtClip:
 
     def __str__(self) -> str:
         return describe_range(self.video, self.start, self.end)
+
+    def as_example(self) -> Example:
+        """State it again as it was taught."""
+        video = Path(self.path or self.video)
+        return Example(video, self.label, self.start, self.end, self.box, self.group)
 
     @property
     def identity(self) -> tuple[str, str]:

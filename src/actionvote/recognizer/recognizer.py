@@ -108,6 +108,7 @@ class ActionRecognizer(Estimator, Detecting):
         labels: Iterable[object] | None = None,
         *,
         groups: Iterable[object] | None = None,
+        background: bool = False,
         actor_boxes: StrPath | ActorBoxes | None = None,
         region: Box | None = None,
         progress: Progress | None = None,
@@ -121,13 +122,16 @@ class ActionRecognizer(Estimator, Detecting):
             Videos that go with `labels`, `Example` objects, or the path of a folder or table.
         groups
             Each video's subject or recording, which sharpens the confidence.
+        background
+            Whether the unlabelled time of these videos teaches ``"background"``: movement that
+            is to give no label and no event. Only for videos in which every action is labelled.
         actor_boxes
             A table of the actor's box in frames of these videos.
         region, progress, on_error
             As for `extract_clips`.
         """
         labels = None if labels is None else list(labels)
-        examples = clips.as_examples(videos, labels, groups)
+        examples = clips.as_examples(videos, labels, groups, background=background)
         annotated = changes.actor_boxes_from(actor_boxes)
         found = self.extract_clips(examples, region=region, progress=progress, on_error=on_error)
         clips.warn_of_stillness(found)
@@ -219,6 +223,7 @@ class ActionRecognizer(Estimator, Detecting):
         labels: Iterable[object] | None = None,
         *,
         groups: Iterable[object] | None = None,
+        background: bool = False,
         actor_boxes: StrPath | ActorBoxes | None = None,
         region: Box | None = None,
         progress: Progress | None = None,
@@ -232,7 +237,8 @@ class ActionRecognizer(Estimator, Detecting):
         model = self.model
         model.settings.require_votes("adding")
         labels = None if labels is None else list(labels)
-        examples = clips.as_examples(videos, labels, groups)
+        taught = [clip.as_example() for clip in model.clips if clip.path]
+        examples = clips.as_examples(videos, labels, groups, background=background, taught=taught)
         changes.check_addition(model, examples)
         annotated = changes.actor_boxes_from(actor_boxes)
         extraction = self._extraction(model.settings.features)

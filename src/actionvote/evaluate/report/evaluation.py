@@ -14,6 +14,7 @@ from actionvote.evaluate.tables import (
     headlines,
     percent,
 )
+from actionvote.recognizer.settings import Settings
 from actionvote.runtime.files import StrPath
 
 MOST_MISTAKES = 24
@@ -27,14 +28,19 @@ def write_report(evaluation: Evaluation, path: StrPath, *, title: str = "Evaluat
 
     Evaluate with ``details=True`` to have the learning curve, and boxes on the mistakes.
     """
+    evaluation_page(evaluation, title=title).write(path)
+
+
+def evaluation_page(evaluation: Evaluation, *, title: str) -> Page:
+    """Lay out the page that `write_report` writes."""
     confusion = confusion_table(evaluation.tally, title="Confusion")
     actions = action_table(evaluation)
     narrow = len(confusion.header) <= 11
-    Page(
+    return Page(
         title,
         f"{len(evaluation.outcomes):,} clips; {evaluation.protocol}.",
         headlines(evaluation),
-        [warning[:1].upper() + warning[1:] for warning in evaluation.warnings],
+        notices(evaluation.warnings),
         [
             Section(confusion.title, table=confusion, narrow=narrow),
             Section(actions.title, table=actions, narrow=narrow),
@@ -42,8 +48,18 @@ def write_report(evaluation: Evaluation, path: StrPath, *, title: str = "Evaluat
             _reliability(evaluation),
             _mistakes(evaluation.mistakes),
         ],
-        f"actionvote {metadata.version('actionvote')}: {describe_method(evaluation.settings)}.",
-    ).write(path)
+        footer(evaluation.settings),
+    )
+
+
+def notices(warnings: Sequence[str]) -> list[str]:
+    """Make sentences of warnings."""
+    return [warning[:1].upper() + warning[1:] for warning in warnings]
+
+
+def footer(settings: Settings) -> str:
+    """Say what made the figures."""
+    return f"actionvote {metadata.version('actionvote')}: {describe_method(settings)}."
 
 
 def _learning(curve: Sequence[Step]) -> Section:

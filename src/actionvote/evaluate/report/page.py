@@ -45,6 +45,8 @@ class Section:
     chart: Image | None = None
     table: Table | None = None
     cards: Sequence[Card] = ()
+    picture: Image | None = None
+    """Unlike a chart, it takes the whole width."""
     narrow: bool = False
     """Whether it may share a row with its neighbour."""
 

@@ -1,0 +1,187 @@
+"""Test detection on whole recordings, each on a model that saw no part of it.
+
+A fold's model is taught the labelled ranges of the other folds. It then reads the held-out
+recordings from start to end, so whatever it finds in their unlabelled time counts against it.
+"""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from actionvote.classify.voting import BACKGROUND
+from actionvote.datasets.example import Example
+from actionvote.errors import ActionVoteWarning, DataError
+from actionvote.evaluate.cross_validation import part_of
+from actionvote.evaluate.event_results import EventEvaluation
+from actionvote.evaluate.events import Span, iou
+from actionvote.evaluate.folds import Folds, make_folds
+from actionvote.locate.results import Event
+from actionvote.locate.rules import EventRules
+from actionvote.recognizer.changes import ActorBoxes, actor_boxes_from
+from actionvote.recognizer.clips import Teaching, as_examples
+from actionvote.recognizer.detection import Recording
+from actionvote.recognizer.recognizer import ActionRecognizer
+from actionvote.runtime.arrays import Records
+from actionvote.runtime.files import StrPath
+from actionvote.runtime.progress import OnError, Progress
+from actionvote.video.frames import Box
+
+_EXTRACTION_SHARE = 0.35  # of the progress bar
+
+
+def evaluate_recordings(
+    data: Teaching,
+    recognizer: ActionRecognizer | None = None,
+    *,
+    folds: int | None = None,
+    background: bool = False,
+    actor_boxes: StrPath | ActorBoxes | None = None,
+    min_duration: float = EventRules.min_duration,
+    min_gap: float = EventRules.min_gap,
+    progress: Progress | None = None,
+    on_error: OnError | None = None,
+) -> EventEvaluation:
+    """Measure how well a method finds events in recordings that it was not taught.
+
+    Parameters
+    ----------
+    data
+        Every event in each of its videos, as for `ActionRecognizer.fit`.
+    recognizer, folds, on_error
+        As for `cross_validate`. Neither a group nor a recording is ever parted.
+    background
+        Whether the unlabelled time of the taught recordings teaches ``background``.
+    actor_boxes
+        They teach, as in `ActionRecognizer.fit`, and the held-out ones score the found boxes.
+    min_duration, min_gap
+        As for `ActionRecognizer.detect`.
+    """
+    recognizer = recognizer or ActionRecognizer()
+    recognizer.settings.require_votes("detection")
+    rules = EventRules(min_duration=min_duration, min_gap=min_gap)
+    examples = as_examples(data, None, None, background=background)
+    _check(examples)
+    annotated = actor_boxes_from(actor_boxes)
+    step = part_of(progress, 0, _EXTRACTION_SHARE)
+    clips = recognizer.extract_clips(examples, progress=step, on_error=on_error)
+    examples = [clip.example for clip in clips]
+    plan = recording_folds(examples, folds=folds, seed=recognizer.seed)
+    for warning in plan.warnings:
+        warnings.warn(warning, ActionVoteWarning, stacklevel=2)
+
+    found: list[Event] = []
+    truth: list[Span] = []
+    durations: dict[str, float] = {}
+    overlaps: list[float] = []
+    model = ActionRecognizer(**recognizer.get_params())
+    cuts = np.linspace(_EXTRACTION_SHARE, 1, len(plan) + 1).tolist()
+    for fold, (taught, tested) in enumerate(plan):
+        model.fit_clips([clips[number] for number in taught], actor_boxes=annotated)
+        held_out = _by_recording(examples[number] for number in tested)
+        recordings = model.detect_each(
+            [own[0].video for own in held_out],
+            boxes=bool(annotated),
+            min_duration=min_duration,
+            min_gap=min_gap,
+            progress=part_of(progress, cuts[fold], cuts[fold + 1]),
+        )
+        for own, recording in zip(held_out, recordings, strict=True):
+            video = own[0].video
+            name = recording.video if isinstance(video, Path) else f"<array {len(durations)}>"
+            durations[name] = recording.duration
+            truth += _true_events(own, name, recording.duration)
+            found += [
+                replace(event, video=name, boxes=(), voters=event.voters[:0].copy())
+                for event in recording.events
+            ]
+            if isinstance(video, Path) and video.resolve() in annotated:
+                overlaps += box_overlaps(recording, annotated[video.resolve()])
+    return EventEvaluation(
+        tuple(found),
+        tuple(truth),
+        durations,
+        float(np.mean(overlaps)) if overlaps else None,
+        model.model.settings,
+        rules,
+        plan.description,
+        plan.warnings,
+    )
+
+
+def recording_folds(
+    examples: Sequence[Example], *, folds: int | None = None, seed: int = 0
+) -> Folds:
+    """Plan folds as `make_folds` does, but keep each recording whole.
+
+    Groups that share a recording count as one. If that leaves one group, recordings are the units.
+    """
+    recordings = _by_recording(examples)
+    if len(recordings) < 2:
+        raise DataError(["scoring events needs at least two recordings: one to teach, one to test"])
+    units = {own[0].recording: number for number, own in enumerate(recordings)}
+    joined, first_of = dict(units), dict[str, Hashable]()
+    for example in examples:
+        if example.group is not None:
+            keep = joined[first_of.setdefault(example.group, example.recording)]
+            if (drop := joined[example.recording]) != keep:
+                joined = {key: keep if unit == drop else unit for key, unit in joined.items()}
+    grouped = bool(first_of) and len(set(joined.values())) > 1
+    units = joined if grouped else units
+    plan = make_folds(
+        [replace(example, group=str(units[example.recording])) for example in examples],
+        folds=folds,
+        seed=seed,
+    )
+    if grouped:
+        return plan
+    doubts = [line.replace("in one group", "in one recording") for line in plan.warnings]
+    if first_of:
+        doubts.append("one group both teaches and is tested: expect lower scores on another")
+    return Folds(plan.tested_in, plan.description.replace("group", "recording"), tuple(doubts))
+
+
+def box_overlaps(recording: Recording, annotated: Records) -> list[float]:
+    """Give each true box of a recording its IoU with a found one, or 0 if it gets none.
+
+    In a frame with ``n`` true boxes, only the ``n`` most confident events compete, so that extra
+    boxes cannot raise the score. Each in turn takes the free true box that it overlaps most.
+    """
+    found: dict[int, list[Box]] = defaultdict(list)
+    for event in sorted(recording.events, key=lambda event: -event.confidence):
+        for place in event.boxes:
+            found[place.frame].append(place.box)
+    frames, firsts = np.unique(annotated["frame"], return_index=True)
+    overlaps = []
+    for frame, true in zip(frames.tolist(), np.split(annotated["box"], firsts[1:]), strict=True):
+        best = np.zeros(len(true))
+        for box in found.get(frame, [])[: len(true)]:
+            gain = np.where(best > 0, -1, iou(np.array(box), true))
+            best[gain.argmax()] = gain.max()
+        overlaps += best.tolist()
+    return overlaps
+
+
+def _check(examples: Sequence[Example]) -> None:
+    if all(example.label.lower() == BACKGROUND for example in examples):
+        raise DataError(["scoring events needs at least one action"])
+    if shared := next((example for example in examples if example.entry is not None), None):
+        raise DataError([f"{shared.video}: scoring events needs a feature file for each video"])
+
+
+def _by_recording(examples: Iterable[Example]) -> list[list[Example]]:
+    gathered = defaultdict(list)
+    for example in examples:
+        gathered[example.recording].append(example)
+    return list(gathered.values())
+
+
+def _true_events(examples: Sequence[Example], name: str, duration: float) -> list[Span]:
+    return [
+        Span(name, example.label, example.start or 0.0, example.end or duration)
+        for example in examples
+        if example.label.lower() != BACKGROUND
+    ]
