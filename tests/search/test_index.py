@@ -102,6 +102,7 @@ def test_restored_from_memory_maps(index, tmp_path):
         np.save(tmp_path / name, array)
         state[name] = np.load(tmp_path / f"{name}.npy", mmap_mode="r")
     restored = restore_index(state)
+    assert len(restored) == len(STORED)
     assert_array_equal(restored.search(QUERIES, 5), index.search(QUERIES, 5))
     largest = max(state, key=lambda name: state[name].nbytes)
     assert np.shares_memory(restored.state()[largest], state[largest])

@@ -76,16 +76,16 @@ class ChiSquareClassifier(HistogramClassifier):
     def _restore_bins(self, state: Mapping[str, Array]) -> int:
         self._words = ExactIndex.restore(state)
         self._scale = saved_array(state, "scale", np.float64, 1).item()
-        if not self._scale > 0 or not self._words.blocks.size:
+        if not self._scale > 0 or not len(self._words):
             raise ValueError("the vocabulary is empty, or the kernel's scale is not positive")
-        return self._words.blocks.size
+        return len(self._words)
 
     def _bin_arrays(self) -> dict[str, Array]:
         return {"scale": np.array([self._scale]), **self._words.state()}
 
     def _count(self, descriptors: Bytes) -> Floats:
         words, _ = self._words.search(descriptors, 1)
-        return np.bincount(words[:, 0], minlength=self._words.blocks.size).astype(np.float32)
+        return np.bincount(words[:, 0], minlength=len(self._words)).astype(np.float32)
 
     def _learn_kernel(self, histograms: Floats) -> Floats:
         distances = chi_square_distance(histograms, histograms)

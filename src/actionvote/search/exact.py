@@ -32,6 +32,9 @@ class ExactIndex(Index):
     def restore(cls, state: Mapping[str, Array]) -> Self:
         return cls(Lists.restore(state))
 
+    def __len__(self) -> int:
+        return self.blocks.size
+
     @property
     def dimension(self) -> int:
         return self.blocks.dimension

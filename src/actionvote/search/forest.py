@@ -52,6 +52,9 @@ class ForestIndex(Index):
             raise ValueError("the forest's settings are out of range")
         return cls(vectors, distance, seed, checks)
 
+    def __len__(self) -> int:
+        return len(self.vectors)
+
     @property
     def dimension(self) -> int:
         return int(self.vectors.shape[1])

@@ -23,6 +23,10 @@ class Index(ABC):
     code: ClassVar[int]
     """Names the kind of index in a saved state."""
 
+    @abstractmethod
+    def __len__(self) -> int:
+        """How many vectors are stored."""
+
     @property
     @abstractmethod
     def dimension(self) -> int:

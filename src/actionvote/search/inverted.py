@@ -78,6 +78,9 @@ class InvertedIndex(Index):
             raise ValueError(f"expected from 1 to {len(lists)} probes, got {probes}")
         return cls(ExactIndex(centres), lists, probes)
 
+    def __len__(self) -> int:
+        return self.lists.size
+
     @property
     def dimension(self) -> int:
         return self.lists.dimension
