@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from actionvote.runtime.arrays import Bytes, Floats, Ints
-from actionvote.runtime.kernels import kernel
+from actionvote.runtime.kernels import kernel, subkernel
 
 TILE = 4
 """The side of a tile of the change map, in pixels."""
@@ -153,7 +153,7 @@ def _changed_tiles(before: Bytes, after: Bytes) -> tuple[Bytes, float, float]:
     return tiles, gain, threshold
 
 
-@kernel
+@subkernel
 def _quantile(histogram: Ints, rank: int) -> int:
     for value in range(len(histogram)):
         rank -= histogram[value]

@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actionvote.features.motion.areas import MOMENTS, Area, make_flow, measure_area
+from actionvote.features.motion.areas import Area, measure_area
 from actionvote.features.motion.blocks import AHEAD, BEHIND, describe_blocks
 from actionvote.features.motion.change import find_change
+from actionvote.features.motion.flow import FlowEstimator
 from actionvote.features.motion.layout import MIRROR, STEP
+from actionvote.features.motion.moments import MOMENTS
 from actionvote.features.motion.sampling import sample_steps
 from actionvote.features.points import Features
 from actionvote.runtime.arrays import Bytes, Floats
@@ -47,7 +49,7 @@ class MotionExtractor:
     mirror = MIRROR
 
     def __init__(self) -> None:
-        self._estimator = make_flow()
+        self._estimator = FlowEstimator()
         self._steps: dict[int, _Step] = {}
         self._recent: deque[_Picture] = deque(maxlen=STEP + 1)
         self._done = self._stop = -1
@@ -57,7 +59,7 @@ class MotionExtractor:
             self._done = frames.start
         self._stop = frames.stop
         for frame, picture, time in zip(count(frames.start), frames.pixels, frames.times.tolist()):
-            self._recent.append(_Picture(picture, time))
+            self._recent.append(_Picture(picture.copy(), time))
             if frame % STEP == 0 and len(self._recent) > STEP:
                 step = frame // STEP - 1
                 self._steps[step] = self._measure(step, *self._recent)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from actionvote.features.motion.actors import REACH, pool_actor
-from actionvote.features.motion.areas import SAMPLES
 from actionvote.features.motion.blocks import BEHIND, BLOCK, SHAPES, SPAN
 from actionvote.features.motion.layout import DEPTH, PLACE_VALUES, STEP
+from actionvote.features.motion.moments import SAMPLES
 from actionvote.features.points import BLOB, POINT
 from actionvote.runtime.arrays import Bytes, Floats, Records
 from actionvote.runtime.kernels import kernel, subkernel
