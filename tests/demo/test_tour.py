@@ -15,6 +15,9 @@ def test_the_demo_recognises_unseen_figures_and_leaves_a_video(tmp_path, monkeyp
     assert "7 of 7 right. The clips are synthetic" in out
     assert "actionvote train" in out
     assert open_video(tmp_path / "actionvote-demo" / "recognised.mp4").duration >= 14
+    table = out[out.index("Action  Actor") :].split("\n\n")[0].splitlines()[1:]
+    assert [row.split()[0] for row in table] == ["wave", "jack", "walk", "box", "bend"]
+    assert open_video(tmp_path / "actionvote-demo" / "detected.mp4").duration == 7
 
 
 def test_a_folder_that_holds_anything_is_never_written_into(tmp_path, monkeypatch):

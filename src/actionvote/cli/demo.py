@@ -22,9 +22,9 @@ def demo(
     *,
     jobs: Jobs = None,
 ) -> None:
-    """Teach and recognise synthetic clips, offline, and leave a drawn video to open."""
+    """Try it on synthetic clips, offline, and get a video to watch."""
     from actionvote.demo.figures import ACTIONS
-    from actionvote.demo.tour import TAUGHT_FIGURES, Tour, claim_folder
+    from actionvote.demo.tour import CAST, TAUGHT_FIGURES, Tour, claim_folder
 
     tour = Tour(claim_folder(folder), jobs)
     say(f"Drawing synthetic clips of {len(ACTIONS)} actions into {tour.folder}")
@@ -42,6 +42,15 @@ def demo(
     say(f"{right} of {len(answers)} right. The clips are synthetic, and easier than real ones.")
     say(f"Watch it: {tour.video}")
     say()
+    say(f"Finding who does what and when in a scene of {len(CAST)} figures")
+    events = tour.detect(recognizer)
+    say()
+    found = [(e.label, e.track, f"{e.start:.1f} s", f"{e.end:.1f} s") for e in events]
+    say_table([("Action", "Actor", "Start", "End"), *found])
+    say()
+    say(f"Watch it: {tour.drawn_scene}")
+    say()
     say(f"For your own actions, make a folder for each, as in {tour.taught}, and run:")
     say("  actionvote train my-clips -o my.model")
     say("  actionvote predict my.model new-clip.mp4 --render drawn.mp4")
+    say("  actionvote detect my.model long-recording.mp4 -o events.csv")

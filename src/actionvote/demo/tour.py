@@ -1,4 +1,4 @@
-"""The demo: draw clips, teach on some figures, and recognise others."""
+"""The demo: draw clips, teach on some figures, recognise others, and find events in a scene."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from actionvote.demo.figures import ACTIONS, draw_clip
+from actionvote.demo.figures import ACTIONS, Actor, draw_clip, draw_scene
 from actionvote.errors import OutputError
 from actionvote.export.overlay import Overlay
-from actionvote.locate.results import Prediction
+from actionvote.export.render import render
+from actionvote.locate.results import Event, Prediction
 from actionvote.recognizer.recognizer import ActionRecognizer
 from actionvote.runtime.arrays import Bytes
 from actionvote.runtime.executors import open_executor
@@ -23,6 +24,14 @@ TAUGHT_FIGURES = 3
 
 _TAUGHT_SIZE = 240, 180
 _SHOWN_SIZE = 480, 360
+_SCENE_SIZE, _SCENE_SECONDS = (800, 300), 7
+
+CAST = (
+    Actor([("wave", 0.5, 3.5), ("box", 3.5, 6.5)], x=0.11, ground=0.9, seed=11),
+    Actor([("walk", 1.5, 4.5)], x=0.3, ground=0.86, height=0.52, seed=12),
+    Actor([("jack", 1, 4), ("bend", 5, 7)], x=0.88, ground=0.92, direction=-1, seed=13),
+)
+"""The figures of the scene, none of which is taught."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,15 @@ class Tour:
     def video(self) -> Path:
         return self.folder / "recognised.mp4"
 
+    @property
+    def scene(self) -> Path:
+        """A recording of the `CAST`."""
+        return self.folder / "scene.mp4"
+
+    @property
+    def drawn_scene(self) -> Path:
+        return self.folder / "detected.mp4"
+
     def draw_clips(self) -> None:
         """Write the clips to teach on, and the unseen ones."""
         orders = [
@@ -76,6 +94,14 @@ class Tour:
         }
         _write(self.video, _reel(list(answers.values())))
         return answers
+
+    def detect(self, recognizer: ActionRecognizer) -> list[Event]:
+        """Draw the scene, find its events, and draw these on it."""
+        scene = draw_scene(CAST, seconds=_SCENE_SECONDS, size=_SCENE_SIZE, seed=11, color=True)
+        _write(self.scene, scene.frames)
+        events = recognizer.detect(self.scene, boxes=True)
+        render(self.scene, events, self.drawn_scene, jobs=self.jobs)
+        return events
 
 
 def claim_folder(wish: Path | None = None) -> Path:
