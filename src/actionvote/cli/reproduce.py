@@ -25,7 +25,7 @@ def reproduce(
     report: Report = None,
     work: Work,
 ) -> None:
-    """Repeat the paper's experiments, and set our figures beside the published ones."""
+    """Repeat the paper's experiments, beside its published figures."""
     from actionvote.cli.outputs import check_output
     from actionvote.evaluate.paper import protocols
     from actionvote.evaluate.paper.tables import all_tables

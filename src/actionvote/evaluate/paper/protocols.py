@@ -133,8 +133,8 @@ def paper_folds(found: PublicSet, *, seed: int = 0) -> Folds:
         warning = "One side of the paper's split is absent, so the subjects take turns instead."
         return replace(folds, warnings=(warning, *folds.warnings))
     tested_in = np.array([0 if example.group in testing else -1 for example in found.examples])
-    sides = f"{len(subjects - testing)} subjects teach and {len(testing)} are tested"
-    return Folds(tested_in, f"the paper's split, of which {sides}")
+    sides = f"{len(subjects - testing)} of 16 training and {len(testing)} of 9 test subjects"
+    return Folds(tested_in, f"the paper's split, with {sides}")
 
 
 def _describe_gaps(found: PublicSet, folds: Folds) -> list[str]:

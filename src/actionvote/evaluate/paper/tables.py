@@ -17,7 +17,13 @@ INDEX_NAMES = {"exact": "Exact", "kdforest": "Forest"}
 
 def all_tables(run: Reproduction) -> list[Table]:
     """List every table in the order of the report."""
-    return [*accuracy_tables(run), *confusion_tables(run), timing_table(run), neighbor_table(run)]
+    return [
+        *accuracy_tables(run),
+        *confusion_tables(run),
+        *walking_running_tables(run),
+        neighbor_table(run),
+        timing_table(run),
+    ]
 
 
 def accuracy_tables(run: Reproduction) -> list[Table]:
@@ -33,7 +39,7 @@ def accuracy_tables(run: Reproduction) -> list[Table]:
         if paper.compared[variant.classifier] == variant.features
     ] + [[name, _printed(figure / 100), "-", "-"] for name, figure in paper.others.items()]
     header = ["Method", "Paper", *columns]
-    tables = [
+    return [
         Table(
             f"{paper.descriptor_table}: accuracy by descriptor",
             header,
@@ -47,16 +53,16 @@ def accuracy_tables(run: Reproduction) -> list[Table]:
             _note(run, "The other methods' figures are quoted from the paper, not measured."),
         ),
     ]
-    if run.walking_running:
-        tables.append(
-            Table(
-                "Walking against running, across subjects",
-                ["Method", *INDEX_NAMES.values()],
-                [[name, *cells] for _, name, cells in _descriptor_rows(run.walking_running)],
-                f"Mean class accuracy; {run.walking_running.protocol}. Not in the paper.",
-            )
-        )
-    return tables
+
+
+def walking_running_tables(run: Reproduction) -> list[Table]:
+    """Lay out the experiment that an incomplete KTH adds, if there is one."""
+    if (pair := run.walking_running) is None:
+        return []
+    header = ["Method", *INDEX_NAMES.values()]
+    rows = [[name, *cells] for _, name, cells in _descriptor_rows(pair)]
+    note = f"Mean class accuracy; {pair.protocol}. Not in the paper."
+    return [Table("Walking against running, across subjects", header, rows, note)]
 
 
 def confusion_tables(run: Reproduction) -> list[Table]:

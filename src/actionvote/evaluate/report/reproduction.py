@@ -32,8 +32,7 @@ def write_report(run: Reproduction, path: StrPath) -> None:
         ),
         (f"{dataset.expected - len(dataset.missing)} of {dataset.expected}", "videos present"),
     ]
-    timing, neighbors = tables.timing_table(run), tables.neighbor_table(run)
-    halves = *tables.accuracy_tables(run), *tables.confusion_tables(run)
+    *halves, neighbors, timing = tables.all_tables(run)
     Page(
         f"The paper's experiments on {dataset.name}",
         f"{len(dataset.examples):,} clips; {run.main.protocol}.",
