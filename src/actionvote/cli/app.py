@@ -20,6 +20,7 @@ from actionvote.cli import (
     model,
     predict,
     reproduce,
+    studio,
     train,
 )
 from actionvote.cli.console import say
@@ -38,6 +39,7 @@ COMMANDS = (
     model.info,
     download.download,
     reproduce.reproduce,
+    studio.studio,
 )
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)

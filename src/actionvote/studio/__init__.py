@@ -1,0 +1,1 @@
+"""The studio: mark, teach, review and export in a browser."""

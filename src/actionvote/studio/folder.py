@@ -1,0 +1,89 @@
+"""The videos in the studio's folder, and the rule that nothing outside it is used.
+
+The browser knows a video by its key alone, so no path that it sends is ever opened.
+"""
+
+import hashlib
+import os
+from functools import lru_cache
+from pathlib import Path
+
+from actionvote.errors import InputError
+from actionvote.video.source import Video, find_videos, open_video
+
+Signature = tuple[int, int]
+"""A file's size, and when it last changed."""
+
+
+class Folder:
+    """A folder of videos. They are listed by name, and opened only when they are asked for."""
+
+    def __init__(self, path: Path) -> None:
+        if not path.is_dir():
+            raise InputError(path, "is not a folder")
+        self.root = _resolve(path)
+        self.videos: dict[str, Path] = {}
+        """Each video by its key, in order of name."""
+        self.scan()
+
+    def scan(self) -> None:
+        """List the videos again. A link counts as what it leads to."""
+        found = sorted(set(map(_resolve, find_videos(self.root))))
+        self.videos = {self._key(path): path for path in found if path.is_relative_to(self.root)}
+
+    def key(self, path: Path) -> str | None:
+        """Give the key that a path has or would have; None if it leads out of the folder."""
+        real = _resolve(path)
+        return self._key(real) if real.is_relative_to(self.root) else None
+
+    def confine(self, path: Path) -> Path:
+        """Give `path`, unless it leads out of the folder."""
+        if self.key(path) is None:
+            raise InputError(path, "leads out of the studio's folder")
+        return path
+
+    def own_file(self, *names: str) -> Path:
+        """Give the place of one of the files that the studio keeps for itself."""
+        return self.confine(self.root.joinpath(".actionvote", *names))
+
+    def name(self, key: str) -> str:
+        """Give a video's name for people to read."""
+        return self.videos[key].relative_to(self.root).as_posix()
+
+    def path(self, key: str) -> Path:
+        """Give a listed video's path, if all of it still lies in the folder."""
+        if key not in self.videos:
+            raise InputError("This video", "is no longer in the folder")
+        path = self.confine(self.videos[key])
+        if path.is_dir():
+            with os.scandir(path) as images:
+                for link in filter(os.DirEntry.is_symlink, images):
+                    self.confine(Path(link))
+        return path
+
+    def open(self, key: str) -> Video:
+        """Probe a video, or give the result of the last time if the file has not changed."""
+        path = self.path(key)
+        return _probe(path, signature(path))
+
+    def _key(self, real: Path) -> str:
+        return hashlib.sha256(os.fsencode(real.relative_to(self.root).as_posix())).hexdigest()[:16]
+
+
+def signature(path: Path) -> Signature | None:
+    """Give what changes when a file does; None if it is not there."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+@lru_cache(maxsize=32)
+def _probe(path: Path, version: Signature | None) -> Video:
+    return open_video(path)
+
+
+def _resolve(path: Path) -> Path:
+    # `Path.resolve` raises for a loop of links.
+    return Path(os.path.realpath(path))

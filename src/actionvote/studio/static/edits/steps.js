@@ -1,0 +1,61 @@
+// The four steps, and the long work that leads from one to the next.
+
+import { post } from "../core/api.js";
+import { complain, say, state, update, watch } from "../core/store.js";
+import { sync } from "../core/sync.js";
+import { pause } from "../player/player.js";
+import { clearDraft } from "./marking.js";
+import { moveInQueue } from "./reviewing.js";
+
+export const STEPS = { mark: "Mark", teach: "Teach", review: "Review", export: "Export" };
+
+export function goTo(step) {
+  if (state.event || state.draft?.mark) {
+    pause();
+    clearDraft();
+  }
+  update({ step });
+  if (step === "review") moveInQueue(1);
+}
+
+let awaited = null; // the number of the job that this page started
+
+async function start(path, body) {
+  if (state.job?.busy) return;
+  const number = (state.job?.number ?? 0) + 1;
+  try {
+    await post(path, { ...body, rules: state.rules });
+    awaited = number;
+  } catch (error) {
+    complain(error);
+  }
+  await sync();
+  finish();
+}
+
+export function teach() {
+  goTo("teach");
+  return start("teach", { first: state.key });
+}
+
+export function search(videos) {
+  if (!state.summary.model) return goTo("teach");
+  return videos[0] && start("search", { videos });
+}
+
+export const searchAll = () => search(state.summary.videos.map((video) => video.key));
+
+export const cancel = () => post("cancel").then(sync, complain);
+
+function finish() {
+  const { job } = state;
+  if (!job || job.busy || job.number !== awaited) return;
+  awaited = null;
+  if (job.state === "cancelled") say("Cancelled. What was finished is kept.");
+  if (job.state !== "done") return;
+  say(job.result);
+  const waiting = state.step === "teach" || (state.step === "review" && !state.event);
+  if (waiting && state.summary.queue.length) goTo("review");
+}
+
+watch(["job"], finish);

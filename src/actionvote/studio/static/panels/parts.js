@@ -1,0 +1,28 @@
+// What the panels share.
+
+import { button, h, live } from "../core/dom.js";
+import { clock } from "../core/format.js";
+import { shownDraft, state } from "../core/store.js";
+import { setEdge } from "../edits/marking.js";
+
+export const panel = (name, body, footer) =>
+  h("div.panel", { role: "region", "aria-label": name }, h("div.body", body), h("footer", footer));
+
+export const section = (title, ...content) => h("section", h("h3", title), content);
+
+export const hint = (...content) => h("p.hint", content);
+
+/** A button that starts long work, and so waits for any that is under way. */
+export const workButton = (text, work, options) =>
+  button(text, work, { ...options, disabled: options?.disabled || Boolean(state.job?.busy) });
+
+/** The draft's start and end, each of which can be set to the playhead. */
+export function edges() {
+  return h("div.pair", live(["draft", "video", "visiting"], () =>
+    [["start", "Start", "I"], ["end", "End", "O"]].map(([edge, name, key]) => {
+      const time = shownDraft()?.[edge];
+      const text = h("span", h("span.quiet", `${name} `), time == null ? "here" : clock(time));
+      const title = `${name} at the frame on screen`;
+      return button(text, () => setEdge(edge), { kind: "edge", key, title, disabled: !state.video || !!state.visiting });
+    })));
+}

@@ -1,0 +1,45 @@
+// Where things lie on the timeline: its bands, and a bar for each mark and each event.
+
+import { state } from "../core/store.js";
+
+export const OVERVIEW = { top: 0, height: 14 };
+export const RULER = { top: 20, height: 24 };
+export const LANES = { marks: { top: 44, height: 50 }, events: { top: 98, height: 50 } };
+
+const MOST_ROWS = 4;
+const PADDING = 4;
+
+export const xOf = (time, width) => ((time - state.view.start) / (state.view.end - state.view.start)) * width;
+
+export const timeAt = (x, width) => state.view.start + (x / width) * (state.view.end - state.view.start);
+
+export const isIn = (band, y) => band.top <= y && y < band.top + band.height;
+
+/** Lay the open video's marks and events out, in rows where they overlap. */
+export function layOut() {
+  if (!state.video) return [];
+  return Object.entries(LANES).flatMap(([kind, lane]) => {
+    const bars = state[kind]
+      .map((item) => ({ kind, item, start: item.start ?? 0, end: item.end ?? state.video.duration }))
+      .sort((one, other) => one.start - other.start);
+    // Each run of bars that overlap shares the lane's height.
+    let [run, ends] = [[], []];
+    const close = () => {
+      const height = (lane.height - 2 * PADDING + 2) / ends.length;
+      for (const bar of run) Object.assign(bar, { top: lane.top + PADDING + bar.row * height, height: height - 2 });
+      [run, ends] = [[], []];
+    };
+    for (const bar of bars) {
+      if (ends.every((end) => end <= bar.start)) close();
+      const free = ends.findIndex((end) => end <= bar.start);
+      bar.row = free >= 0 ? free : Math.min(ends.length, MOST_ROWS - 1);
+      ends[bar.row] = Math.max(ends[bar.row] ?? 0, bar.end);
+      run.push(bar);
+    }
+    close();
+    return bars;
+  });
+}
+
+export const barAt = (bars, x, y, width) =>
+  bars.findLast((bar) => isIn(bar, y) && xOf(bar.start, width) - 1 <= x && x <= xOf(bar.end, width) + 1);

@@ -1,0 +1,185 @@
+"""The label table on disk, which the user and the commands may edit at any time.
+
+Every change starts from the file as it is at that moment and touches only the cells that it
+means to. The result is read back before it takes the old file's place.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from actionvote.datasets.cells import format_number, parse_number
+from actionvote.datasets.columns import CORNERS, Table, find_table
+from actionvote.datasets.example import Example
+from actionvote.datasets.limits import read_bytes
+from actionvote.datasets.table import LABELS, NO_HEADER, example_cells, parse_labels
+from actionvote.errors import ActionVoteError, DataError, InputError, OutputError
+from actionvote.runtime.files import replacing
+from actionvote.studio.folder import Folder, Signature, signature
+from actionvote.studio.grid import Grid, Line
+from actionvote.studio.marks import Change, Mark, Span
+
+REVIEWED = "reviewed"
+"""The column that says which event a row is the verdict on: ``12.4 to 15``."""
+
+_NEW = b"video,label,start,end\n"
+_NUMBERS = ("start", "end", *CORNERS)
+_SPAN = re.compile(r"(\S+) to (\S+)")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row that names something in the folder."""
+
+    line: int
+    mark: Mark
+    example: Example
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The table at one moment."""
+
+    content: bytes = b""
+    table: Table | None = None
+    entries: list[Entry] = field(default_factory=list)
+    outside: int = 0
+    """Rows that lead out of the folder. They are kept, but neither shown nor taught."""
+    problems: list[str] = field(default_factory=list)
+    """Why the table cannot be read. With any, it cannot be changed either."""
+
+
+class LabelTable:
+    """Reads and edits one CSV or TSV file in the folder."""
+
+    def __init__(self, folder: Folder, path: Path) -> None:
+        self.path, self._folder = path, folder
+        self._signature: Signature | None = None
+        self._contents = Contents()
+
+    def read(self) -> Contents:
+        """Give the table as it is now: the same object for as long as the file is the same."""
+        if (now := signature(self.path)) != self._signature:
+            self._signature, self._contents = now, self._parse(self.path)
+        return self._contents
+
+    def apply(self, changes: Sequence[Change]) -> list[Change]:
+        """Make all the changes or none, and give those that would undo them."""
+        # A coarse clock can hide an edit from the signature.
+        if self._bytes(self.path) != self._contents.content:
+            self._signature, self._contents = signature(self.path), self._parse(self.path)
+        old = self.read()
+        if old.problems:
+            raise DataError(["Nothing was saved: the table cannot be read.", *old.problems])
+        with replacing(self._folder.confine(self.path)) as scratch:
+            table = old.table
+            if table is None:
+                scratch.write_bytes(_NEW)
+                table = find_table(scratch, [LABELS])
+                assert table is not None
+            editor = _Editor(self._folder, old, table)
+            try:
+                undo = [editor.apply(change) for change in changes]
+                scratch.write_bytes(editor.grid.encode())
+            except UnicodeEncodeError as error:
+                raise OutputError(self.path, "cannot hold a name that is not Unicode") from error
+            self._check(self._parse(scratch), old, changes)
+        return undo[::-1]
+
+    def _check(self, new: Contents, old: Contents, changes: Sequence[Change]) -> None:
+        expected = Counter(entry.mark for entry in old.entries)
+        expected.subtract(change.before for change in changes if change.before)
+        expected.update(change.after for change in changes if change.after)
+        if Counter(entry.mark for entry in new.entries) != expected or new.outside != old.outside:
+            raise OutputError(self.path, "would not read back as it should, so it was left alone")
+        if self._bytes(self.path) != old.content:
+            raise OutputError(self.path, "was just changed by another program; try again")
+
+    def _bytes(self, path: Path) -> bytes:
+        return read_bytes(self._folder.confine(path)) if signature(path) else b""
+
+    def _parse(self, path: Path) -> Contents:
+        content = b""
+        problems: list[str] = []
+        try:
+            content = self._bytes(path)
+            if not content.strip():
+                return Contents(content)
+            if (table := find_table(path, [LABELS])) is None:
+                raise InputError(path, NO_HEADER)
+            examples = parse_labels(table, problems)
+        except ActionVoteError as error:
+            return Contents(content, problems=[str(error)])
+        if problems:
+            return Contents(content, problems=problems)
+        lines, key_of, entries = Grid(content, table).lines, cache(self._folder.key), []
+        column = table.names.index(REVIEWED) if REVIEWED in table.names else None
+        for example in examples:
+            if key := key_of(Path(str(example.video))):
+                number = int(example.origin.rpartition(" ")[2]) - 1
+                where = example.start, example.end, example.box
+                reviewed = _parse_span(lines[number].get(column))
+                entries.append(Entry(number, Mark(key, example.label, *where, reviewed), example))
+        return Contents(content, table, entries, len(examples) - len(entries))
+
+
+class _Editor:
+    """Applies changes to the lines of one reading of the table."""
+
+    def __init__(self, folder: Folder, contents: Contents, table: Table) -> None:
+        self.grid = Grid(contents.content if contents.table else _NEW, table)
+        self._folder, self._table = folder, table
+        self._places = dict(table.places)
+        if REVIEWED in table.names:
+            self._places[REVIEWED] = table.names.index(REVIEWED)
+        self._lines: defaultdict[Mark, list[Line]] = defaultdict(list)
+        for entry in contents.entries:
+            self._lines[entry.mark].append(self.grid.lines[entry.line])
+
+    def apply(self, change: Change) -> Change:
+        """Make a change, and give its opposite."""
+        before, after = change.before, change.after
+        if before is None:
+            line = Line([change.cells.get(column, "") for column in self.grid.columns])
+            self.grid.insert(line, change.place)
+        elif self._lines[before]:
+            line = self._lines[before].pop()
+        else:
+            raise DataError(["That mark is no longer in the table as it was. Nothing was changed."])
+        if after is None:
+            place = self.grid.lines.index(line)
+            del self.grid.lines[place]
+            return Change(None, before, place, dict(zip(self.grid.columns, line.cells)))  # noqa: B905
+        if not change.cells:
+            self._fill(line, before, after)
+        self._lines[after].append(line)
+        return Change(after, before)
+
+    def _fill(self, line: Line, before: Mark | None, after: Mark) -> None:
+        """Write the cells that differ, so that the others keep the user's spelling."""
+        old, new = self._cells(before) if before else {}, self._cells(after)
+        for column in (*LABELS.columns, REVIEWED):
+            if old.get(column) != new.get(column):
+                if column not in self._places:
+                    self._places[column] = self.grid.add_column(column)
+                line.set(self._places[column], new.get(column, ""))
+
+    def _cells(self, mark: Mark) -> dict[str, str]:
+        # A row can outlive its video, and still be renamed or deleted.
+        video = self._folder.videos.get(mark.video, self._folder.root)
+        example = Example(video, mark.label, mark.start, mark.end, mark.box)
+        cells = example_cells(example, self._table.path.parent)
+        if self._table.decimal_marks == {","}:
+            cells |= {name: cells[name].replace(".", ",") for name in _NUMBERS if name in cells}
+        if mark.reviewed:
+            cells[REVIEWED] = " to ".join(map(format_number, mark.reviewed))
+        return cells
+
+
+def _parse_span(cell: str) -> Span | None:
+    match = _SPAN.fullmatch(cell.strip())
+    start, end = map(parse_number, match.groups()) if match else (None, None)
+    return None if start is None or end is None else (start, end)
