@@ -132,7 +132,8 @@ class Store:
             raise ValueError("a stored point has no class or no source")
         sizes = [len(part) for part in _parts(poll.rule, classes)] or [len(classes)]
         indexes = [restore_index(without_prefix(f"index{n}", state)) for n in range(len(sizes))]
-        if len({index.dimension for index in indexes}) > 1:
+        shapes = [(len(index), index.dimension) for index in indexes]
+        if shapes != [(size, indexes[0].dimension) for size in sizes]:
             raise ValueError("the index does not hold the stored points")
         return cls(poll, class_count, (classes, source, mirrored), indexes)
 

@@ -15,6 +15,7 @@ from actionvote.features.motion.histograms import CELL, integrate
 from actionvote.features.motion.moments import summarise
 from actionvote.runtime.arrays import Bytes, Floats, Ints, Records
 from actionvote.runtime.kernels import kernel
+from actionvote.video.frames import Box
 
 ROWS = 80
 
@@ -22,6 +23,7 @@ _MOST_PIXELS = 6400
 _MARGIN = 12  # resampled pixels of still scene round the area
 _SLOWEST = 0.05  # pixels a frame
 _FEWEST_PIXELS = 10
+_FAINTEST = 0.35  # shimmering grass and coding noise change by about 0.2, and actors by 0.5 to 0.9
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,19 @@ def measure_area(
         cv2.resize(frame[top:bottom, left:right], (columns, rows))
         for frame in (change.before, change.after)
     )
-    flow = estimator(before, after, change.threshold)
     pixel = np.array([left, top, (right - left) / columns, (bottom - top) / rows])
-    changed, weight = _weigh(before, after, flow, box, pixel, frames, change.gain, change.threshold)
+    # The window may be wider than the box, and then holds parts of other areas.
+    inside = (
+        (x1 - left) / pixel[2],
+        (y1 - top) / pixel[3],
+        (x2 - left) / pixel[2],
+        (y2 - top) / pixel[3],
+    )
+    changed, weight, strength = _weigh_change(before, after, inside, change.gain, change.threshold)
+    if strength < _FAINTEST:
+        return None
+    flow = estimator(before, after, change.threshold)
+    _weigh_flow(weight, flow, pixel[2] / frames, pixel[3] / frames)
     moments = summarise(weight, flow, pixel, step)
     if moments["area"][0] < _FEWEST_PIXELS:
         return None
@@ -69,39 +81,36 @@ def _window(low: int, high: int, limit: int, zoom: float) -> tuple[int, int, int
 
 
 @kernel
-def _weigh(
-    before: Bytes,
-    after: Bytes,
-    flow: Floats,
-    box: Ints,
-    pixel: Floats,
-    frames: float,
-    gain: float,
-    threshold: float,
-) -> tuple[Floats, Floats]:
-    """Bring `flow` to working pixels a frame; return each pixel's change and sampling weight."""
+def _weigh_change(
+    before: Bytes, after: Bytes, inside: Box, gain: float, threshold: float
+) -> tuple[Floats, Floats, float]:
+    """Return how surely each pixel changed, from 0 to 1, its weight, and the weighted mean."""
     rows, columns = before.shape
-    changed = np.zeros((rows, columns), np.float32)
-    weight = np.zeros((rows, columns), np.float32)
-    per_x, per_y = np.float32(pixel[2] / frames), np.float32(pixel[3] / frames)
-    noise, bright = np.float32(threshold), np.float32(gain)
-    # The window may be wider than the box, and then holds parts of other areas.
-    first = max(int((box[0] - pixel[0]) / pixel[2]), 1)
-    last = min(int((box[2] - pixel[0]) / pixel[2]), columns - 1)
     gaps = np.empty((rows, columns), np.float32)
     for y in range(rows):
         for x in range(columns):
-            flow[y, x, 0] *= per_x
-            flow[y, x, 1] *= per_y
-            gaps[y, x] = np.float32(before[y, x]) - bright * np.float32(after[y, x])
-    for y in range(1, rows - 1):
-        if not box[1] <= pixel[1] + (y + 0.5) * pixel[3] < box[3]:
-            continue
-        for x in range(first, last):
+            gaps[y, x] = np.float32(before[y, x]) - np.float32(gain) * np.float32(after[y, x])
+    changed = np.zeros((rows, columns), np.float32)
+    weight = np.zeros((rows, columns), np.float32)
+    noise, total, weighted = np.float32(threshold), 1e-9, 0.0
+    for y in range(max(int(inside[1]), 1), min(int(inside[3]), rows - 1)):
+        for x in range(max(int(inside[0]), 1), min(int(inside[2]), columns - 1)):
             around = gaps[y, x - 1] + gaps[y, x + 1] + gaps[y - 1, x] + gaps[y + 1, x]
             gap = abs(gaps[y, x] * np.float32(1 / 3) + around * np.float32(1 / 6))
             excess = max(gap - noise, np.float32(0))
-            speed = np.sqrt(flow[y, x, 0] ** 2 + flow[y, x, 1] ** 2)
             changed[y, x] = excess / (excess + np.float32(1.5) * noise)
-            weight[y, x] = np.sqrt(excess * max(speed - np.float32(_SLOWEST), np.float32(0)))
-    return changed, weight
+            weight[y, x] = np.sqrt(excess)
+            total += weight[y, x]
+            weighted += weight[y, x] * changed[y, x]
+    return changed, weight, weighted / total
+
+
+@kernel
+def _weigh_flow(weight: Floats, flow: Floats, per_x: float, per_y: float) -> None:
+    """Bring `flow` to working pixels a frame, and keep weight only where there is flow."""
+    for y in range(weight.shape[0]):
+        for x in range(weight.shape[1]):
+            flow[y, x, 0] *= np.float32(per_x)
+            flow[y, x, 1] *= np.float32(per_y)
+            speed = np.sqrt(flow[y, x, 0] * flow[y, x, 0] + flow[y, x, 1] * flow[y, x, 1])
+            weight[y, x] *= np.sqrt(max(speed - np.float32(_SLOWEST), np.float32(0)))

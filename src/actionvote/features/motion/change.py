@@ -21,7 +21,7 @@ MOST_AREAS = 12
 _FEWEST_TILES = 3
 _JITTER = 0.08  # half-resolution pixels that an edge may shift without counting as change
 _NOISE_SIGMAS = 4.0
-_BLACK = 6  # darker than this and unchanged: a letterbox bar, which says nothing about noise
+_BLACK, _WHITE = 6, 249  # letterbox bars and burnt-out sky say nothing about the noise
 _GRID = 16  # pixels between the points that measure the camera's motion
 
 
@@ -124,7 +124,7 @@ def _changed_tiles(before: Bytes, after: Bytes) -> tuple[Bytes, float, float]:
     brightness, count = 0.0, 0
     for y in range(0, rows, 2):
         for x in range(0, columns, 2):
-            if old[y, x] > _BLACK or old[y, x] != new[y, x]:
+            if _BLACK < old[y, x] < _WHITE or old[y, x] != new[y, x]:
                 ratios[min(int(256 * (old[y, x] + 1) / (new[y, x] + 1) + 0.5), 1023)] += 1
                 brightness += old[y, x]
                 count += 1
@@ -132,7 +132,7 @@ def _changed_tiles(before: Bytes, after: Bytes) -> tuple[Bytes, float, float]:
     gaps = np.zeros(256, np.int32)
     for y in range(0, rows, 2):
         for x in range(0, columns, 2):
-            if old[y, x] > _BLACK or old[y, x] != new[y, x]:
+            if _BLACK < old[y, x] < _WHITE or old[y, x] != new[y, x]:
                 gaps[min(int(8 * abs(old[y, x] - gain * new[y, x]) + 0.5), 255)] += 1
     # The lower quartile of |noise| is 0.32 sigma, and holds up when most of the picture moves.
     sigma = _quantile(gaps, count // 4) / 8 / 0.32

@@ -50,7 +50,7 @@ def _summarise(weight: Floats, flow: Floats, pixel: Floats, step: int, out: Reco
             moving += w > 0
             flow_x += w * flow[y, x, 0]
             flow_y += w * flow[y, x, 1]
-            speed += w * np.sqrt(flow[y, x, 0] ** 2 + flow[y, x, 1] ** 2)
+            speed += w * np.sqrt(flow[y, x, 0] * flow[y, x, 0] + flow[y, x, 1] * flow[y, x, 1])
     if moving == 0:
         return
     mass = 0.0
@@ -68,9 +68,9 @@ def _summarise(weight: Floats, flow: Floats, pixel: Floats, step: int, out: Reco
         mean = square = 0.0
         for i in range(len(profile)):
             mean += profile[i] * (i + 0.5) / mass
-            square += profile[i] * (i + 0.5) ** 2 / mass
+            square += profile[i] * (i + 0.5) * (i + 0.5) / mass
         moments["centre"][axis] = origin + mean * size
-        moments["variance"][axis] = max(square - mean**2, 0.0) * size**2
+        moments["variance"][axis] = max(square - mean * mean, 0.0) * size * size
         # Trimming a little of the mass drops stray pixels and faint shadows.
         moments["box"][axis] = origin + _reach(profile, 0.004 * mass)[0] * size
         moments["box"][2 + axis] = origin + (_reach(profile, 0.996 * mass)[0] + 1) * size
