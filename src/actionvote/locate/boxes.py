@@ -2,27 +2,32 @@
 
 What moves is only a part of an actor, and another part in each step. So each edge is taken from
 the steps round it, after allowing for the actor's travel, and leans outwards. Where the taught
-clips had actor boxes, the points also vote for the whole actor, still parts included.
+clips had actor boxes, the points vote for the whole actor, still parts included, and a blob's edge
+only refines a voted edge that it agrees with. Harris3D points have no blobs, and without taught
+boxes they follow the paper's rule.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from actionvote.classify.votes import Votes
 from actionvote.features.motion.layout import STEP
 from actionvote.locate.moments import Moment
+from actionvote.locate.paper import paper_corners
 from actionvote.locate.results import FrameBox
 from actionvote.locate.taught import TaughtPlaces
-from actionvote.runtime.arrays import Floats, Records
+from actionvote.runtime.arrays import Floats, Ints, Records
 from actionvote.video.frames import RATE, Geometry
 
-_TRAVEL_REACH = 6  # steps on either side
+CONTEXT = 14
+"""A box depends on about this many moments on either side."""
+
+_TRAVEL_REACH = 6  # moments on either side
 _EDGE_REACH = 5
-_OUTWARD = 0.75
-_VOTE_REACH = 4
-_AGREEING = 0.12
+_OUTWARD = 0.75  # the quantile of an edge over those moments
+_VOTE_REACH = 8  # points on either side
+_AGREEING = 0.12  # of the box's longer side
 
 
 def steady_boxes(
@@ -35,37 +40,39 @@ def steady_boxes(
     ndarray
         ``(moments, 4)`` in working pixels.
     """
-    seen = np.array([moment.box for moment in moments])
     frames = np.array([moment.frame for moment in moments])
-    course = _course(frames, seen)
-    near = np.sort(_windows(seen - course, _EDGE_REACH), axis=2)
-    rank = round(_OUTWARD * 2 * _EDGE_REACH)
-    boxes = np.hstack([near[:, :2, -1 - rank], near[:, 2:, rank]])
+    seen = np.array([moment.box for moment in moments])
+    supporters, has_blobs = votes.supporters(winner), moments[0].area > 0
     if taught.has_actors:
-        owner = np.repeat(np.arange(len(moments)), [len(moment.rows) for moment in moments])
-        voted = taught.actors(points, votes, np.full(len(points), winner)) - course[owner]
-        known = np.isfinite(voted[:, 0]) & votes.supporters(winner)
-        if known.any():
-            middles = np.searchsorted(owner[known], np.arange(len(moments)) + 0.5) - 4
-            whole = np.median(_windows(voted[known], 32)[middles.clip(0)], axis=2)
-            size = np.tile(whole[:, 2:] - whole[:, :2], 2)
-            boxes = whole + (boxes - whole) * 0.5 * (
-                abs(boxes - whole) < _AGREEING * size.max(1)[:, None]
+        voted = taught.actors(points, votes, np.full(len(points), winner))
+        if (known := supporters & np.isfinite(voted[:, 0])).any():
+            whole = _whole_actor(
+                frames, _course(frames, seen), points["frame"][known], voted[known]
             )
-    return np.asarray(course + _windows(boxes, 1).mean(axis=2))
+            if not has_blobs:
+                return whole
+            apart = _smoothed(frames, seen, _OUTWARD) - whole
+            size = (whole[:, 2:] - whole[:, :2]).max(axis=1, keepdims=True)
+            agreement = np.maximum(1 - (apart / (_AGREEING * size + 1)) ** 2, 0)
+            return np.asarray(whole + apart * agreement * 0.7)
+    if not has_blobs:
+        boxed, corners, _ = paper_corners(points[supporters])
+        if len(boxed):
+            return _between(frames, boxed, corners)
+    return _smoothed(frames, seen, _OUTWARD)
 
 
 def frame_boxes(
-    frames: Floats, boxes: Floats, shown: Records, geometry: Geometry
+    frames: Floats | Ints, boxes: Floats, shown: Records, geometry: Geometry
 ) -> tuple[FrameBox, ...]:
-    """Box every `shown` source frame, between the working `boxes` of the steps at `frames`."""
-    times = (frames + STEP / 2) / RATE
-    corners = np.column_stack([np.interp(shown["time"], times, edge) for edge in boxes.T])
-    corners = in_source(corners, geometry)
+    """Box every `shown` source frame, from the working `boxes` of some working `frames`."""
+    corners = in_source(_between(shown["time"] * RATE, frames, boxes), geometry)
     centres = (corners[:, :2] + corners[:, 2:]) / 2
-    columns = shown["frame"].tolist(), shown["time"].tolist()
     return tuple(
-        map(FrameBox, *columns, map(tuple, corners.tolist()), map(tuple, centres.tolist()))
+        FrameBox(frame, time, tuple(box), tuple(centre))
+        for (frame, time), box, centre in zip(
+            shown.tolist(), corners.tolist(), centres.tolist(), strict=True
+        )
     )
 
 
@@ -76,22 +83,41 @@ def in_source(boxes: Floats, geometry: Geometry) -> Floats:
     return geometry.to_source(np.concatenate([low, boxes[..., 2:].clip(low + 1, size)], axis=-1))
 
 
-def _course(frames: Floats, boxes: Floats) -> Floats:
-    """Fit a line to the centres round each step. Return its place there, as a box of no size."""
-    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
-    near = np.arange(len(frames))[:, None] + np.arange(-_TRAVEL_REACH, _TRAVEL_REACH + 1)
-    inside = (near >= 0) & (near < len(frames))
-    near = near.clip(0, len(frames) - 1)
+def _whole_actor(frames: Ints, course: Floats, when: Ints, voted: Floats) -> Floats:
+    """Take the median of the boxes that were voted for at about each frame."""
+    middles = np.searchsorted(when, frames - 0.5) + np.searchsorted(when, frames + 0.5)
+    near = _around(middles // 2, _VOTE_REACH, len(when))
+    offsets = voted - _between(when, frames, course)
+    return _smoothed(frames, course + np.median(offsets[near], axis=1), 0.5)
+
+
+def _smoothed(frames: Ints, boxes: Floats, outward: float) -> Floats:
+    course, each = _course(frames, boxes), np.arange(len(frames))
+    near = np.sort((boxes - course)[_around(each, _EDGE_REACH, len(each))], axis=1)
+    rank = round(outward * 2 * _EDGE_REACH)
+    edges = np.hstack([near[:, -1 - rank, :2], near[:, rank, 2:]])
+    return np.asarray(course + edges[_around(each, 1, len(each))].mean(axis=1))
+
+
+def _course(frames: Ints, boxes: Floats) -> Floats:
+    """Fit a line to the centres round each frame. Return its place there, as a box of no size."""
+    near = _around(np.arange(len(frames)), _TRAVEL_REACH, len(frames))
     ahead = frames[near] - frames[:, None]
-    weight = inside * np.maximum(1 - (ahead / (STEP * (_TRAVEL_REACH + 1))) ** 2, 0)
+    weight = np.maximum(1 - (ahead / (STEP * (_TRAVEL_REACH + 1))) ** 2, 0)
     weight /= weight.sum(axis=1, keepdims=True)
     mean = (weight * ahead).sum(axis=1, keepdims=True)
     variance = (weight * (ahead - mean) ** 2).sum(axis=1, keepdims=True) + 1e-6
     weight *= 1 - mean * (ahead - mean) / variance
-    return np.tile(np.einsum("sn,snc->sc", weight, centres[near]), 2)
+    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+    return np.tile((weight[..., None] * centres[near]).sum(axis=1), 2)
 
 
-def _windows(values: Floats, reach: int) -> Floats:
-    """Each row with `reach` rows on either side: ``(rows, columns, 2 * reach + 1)``."""
-    padded = np.pad(values, ((reach, reach), (0, 0)), mode="symmetric")
-    return sliding_window_view(padded, 2 * reach + 1, axis=0)
+def _around(rows: Ints, reach: int, count: int) -> Ints:
+    """The rows within `reach` of each, reflected at the ends: ``(rows, 2 * reach + 1)``."""
+    near = (rows[:, None] + np.arange(-reach, reach + 1)) % (2 * count)
+    return np.asarray(np.minimum(near, 2 * count - 1 - near))
+
+
+def _between(wanted: Floats | Ints, frames: Floats | Ints, boxes: Floats) -> Floats:
+    """Interpolate boxes in time, holding the first and the last."""
+    return np.column_stack([np.interp(wanted, frames, edge) for edge in boxes.T])

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from actionvote.classify.votes import Votes
-from actionvote.features.motion.layout import STEP
-from actionvote.locate.boxes import steady_boxes
+from actionvote.features.motion.rectangles import Rectangle, union
+from actionvote.locate.boxes import CONTEXT, steady_boxes
 from actionvote.locate.moments import Moment, gather
 from actionvote.locate.taught import TaughtPlaces
-from actionvote.runtime.arrays import Floats, Ints, Records
+from actionvote.runtime.arrays import Floats, Records
 
 MOST_VOTES = 4096
 """A longer event is judged by an even sample of its points."""
+
+_FEWEST_CLEAR = 12  # points
 
 
 class Draft:
@@ -21,39 +23,46 @@ class Draft:
     With `detailed` it keeps a box for each moment and the supporting points, which do grow.
     """
 
-    def __init__(self, start: int, taught: TaughtPlaces, *, detailed: bool) -> None:
-        self.start = self.stop = start
-        self.moments = 0
-        self.bounds: Floats = np.array([np.inf, np.inf, -np.inf, -np.inf])
-        self.frames: list[Ints] = []
+    def __init__(self, first: Moment, taught: TaughtPlaces, *, detailed: bool) -> None:
+        self.track, self.start, self.stop = first.track, first.start, first.stop
+        self.bounds: Rectangle = (np.inf, np.inf, -np.inf, -np.inf)
+        self.last_box: Rectangle = first.box
+        self.frames: list[int] = []
         self.boxes: list[Floats] = []
         self.supporters: list[Records] = []
         self._taught, self._detailed = taught, detailed
-        self._votes: list[Votes] = []
+        self._behind: Sequence[Moment] = ()
+        self._sample: list[Votes] = []
         self._seen, self._stride = 0, 1
 
     @property
     def votes(self) -> Votes:
-        return Votes.join(self._votes)
+        """The votes that speak for the whole event."""
+        return Votes.join(self._sample)
 
-    def extend(self, moments: Sequence[Moment]) -> None:
-        """Take in the next moments."""
-        points, votes = gather(moments)
-        clear = np.repeat([not m.crowded for m in moments], [len(m.rows) for m in moments])
-        self._sample(votes[clear] if clear.mean() > 0.2 else votes)
+    def extend(self, moments: Sequence[Moment], ahead: Sequence[Moment] = ()) -> None:
+        """Take in the next moments. Those `ahead` will follow, and keep the boxes smooth."""
+        around = [*self._behind, *moments, *ahead[:CONTEXT]]
+        own = slice(len(self._behind), len(self._behind) + len(moments))
+        points, votes = gather(around)
+        counts = [len(moment.rows) for moment in around]
+        rows = np.arange(sum(counts[: own.start]), sum(counts[: own.stop]))
+        clear = rows[np.repeat([not moment.crowded for moment in moments], counts[own])]
+        # Votes cast while actors cross speak of both, so the others stand in for them.
+        self._keep(votes[np.resize(clear, len(rows)) if len(clear) >= _FEWEST_CLEAR else rows])
+
         winner = int(self.votes.support.sum(axis=0).argmax())
-        boxes = steady_boxes(moments, points, votes, winner, self._taught)
-        self.bounds[:2] = np.minimum(self.bounds[:2], boxes[:, :2].min(axis=0))
-        self.bounds[2:] = np.maximum(self.bounds[2:], boxes[:, 2:].max(axis=0))
-        self.stop, self.moments = moments[-1].frame + STEP, self.moments + len(moments)
-        self.last_box = boxes[-1]
+        boxes = steady_boxes(around, points, votes, winner, self._taught)[own]
+        covered = [*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()]
+        self.bounds, self.last_box = union(self.bounds, covered), boxes[-1].tolist()
+        self.stop, self._behind = moments[-1].stop, moments[-CONTEXT:]
         if self._detailed:
-            self.frames.append(np.array([moment.frame for moment in moments]))
+            self.frames += [moment.frame for moment in moments]
             self.boxes.append(boxes)
-            self.supporters.append(points[votes.supporters(winner)])
+            self.supporters.append(points[rows][votes.supporters(winner)[rows]])
 
-    def _sample(self, votes: Votes) -> None:
-        self._votes.append(votes[np.arange(-self._seen % self._stride, len(votes), self._stride)])
+    def _keep(self, votes: Votes) -> None:
+        self._sample.append(votes[np.arange(-self._seen % self._stride, len(votes), self._stride)])
         self._seen += len(votes)
         while self._seen > MOST_VOTES * self._stride:
-            self._votes, self._stride = [self.votes[::2]], 2 * self._stride
+            self._sample, self._stride = [self.votes[::2]], 2 * self._stride

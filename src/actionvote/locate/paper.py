@@ -28,16 +28,11 @@ def paper_boxes(points: Records, shown: Records, geometry: Geometry) -> tuple[Fr
     shown
         The `SOURCE_FRAME` records to box. Each takes the box of the nearest working frame.
     """
-    if len(points) == 0:
+    frames, corners, centres = paper_corners(points)
+    if len(frames) == 0:
         return ()
-    near = (points["frame"][:, None] + np.arange(-REACH, REACH + 1)).ravel()
-    frames, slots = np.unique(near, return_inverse=True)
-    (x, left, right), (y, top, bottom) = (
-        _extent(slots, np.repeat(points[axis].astype(np.float64), 2 * REACH + 1)) for axis in "xy"
-    )
-    corners = np.column_stack([left, top, right, bottom])
     boxes = geometry.to_source(corners.clip(0, [geometry.width, geometry.height] * 2))
-    centres = geometry.to_source(np.column_stack([x, y]))
+    centres = geometry.to_source(centres)
 
     nearest = np.floor(shown["time"] * RATE + 0.5)
     rows = np.searchsorted(frames, nearest).clip(max=len(frames) - 1)
@@ -46,6 +41,18 @@ def paper_boxes(points: Records, shown: Records, geometry: Geometry) -> tuple[Fr
         FrameBox(frame, time, tuple(boxes[row].tolist()), tuple(centres[row].tolist()))
         for (frame, time), row in zip(shown[boxed].tolist(), rows[boxed], strict=True)
     )
+
+
+def paper_corners(points: Records) -> tuple[Ints, Floats, Floats]:
+    """Return the working frames that have a box, with its uncut corners and its centre."""
+    near = (points["frame"][:, None] + np.arange(-REACH, REACH + 1)).ravel()
+    frames, slots = np.unique(near, return_inverse=True)
+    (x, left, right), (y, top, bottom) = (
+        _extent(slots, np.repeat(points[axis].astype(np.float64), 2 * REACH + 1)) for axis in "xy"
+    )
+    corners = np.column_stack([left, top, right, bottom])
+    boxed = np.isfinite(corners).all(axis=1)
+    return frames[boxed], corners[boxed], np.column_stack([x, y])[boxed]
 
 
 def _extent(slots: Ints, values: Floats) -> tuple[Floats, Floats, Floats]:

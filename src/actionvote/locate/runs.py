@@ -16,12 +16,17 @@ SPLIT_COST = 3.0
 """In merit: a moment that clearly favours one label over another gives it about 0.7."""
 WINDOW = 100
 """A split can lie this many moments back, besides those of the minimum gap."""
-
-_CROWDED_WEIGHT = 0.15
+CROWDED_WEIGHT = 0.1
 
 
 class Run:
-    """The latest moments of one actor, which so far look like one action."""
+    """The latest moments of one actor, which so far look like one action.
+
+    Parameters
+    ----------
+    min_gap
+        In working frames: another action has to last this long to end the run.
+    """
 
     def __init__(self, classes: int, *, min_gap: float) -> None:
         self.moments: list[Moment] = []
@@ -30,23 +35,19 @@ class Run:
         self._sums = np.zeros((64, classes + 1))
         """Row ``i`` sums the merits before ``moments[i]``, from the start of the run."""
 
-    @property
-    def leader(self) -> int:
-        """The class that explains the run best."""
-        return int(self._sums[len(self.moments), :-1].argmax())
-
     def add(self, moment: Moment) -> list[Moment]:
         """Extend the run. If that shows a change, give up and return the moments before it."""
         count = len(self.moments)
         if count + 1 == len(self._sums):
             self._sums = np.concatenate([self._sums, self._sums])
-        merits = moment.merits * _CROWDED_WEIGHT if moment.crowded else moment.merits
-        total = np.add(self._sums[count], merits, out=self._sums[count + 1])
+        weight = moment.weight * (CROWDED_WEIGHT if moment.crowded else 1)
+        total = self._sums[count + 1] = self._sums[count] + weight * moment.merits
         self.moments.append(moment)
-        if merits.argmax() == total.argmax() == self._sums[min(count, 4)].argmax():
+        # The usual case, and a cheap one: a long run goes on as before.
+        if moment.merits.argmax() == total.argmax() == self._sums[count // 4].argmax():
             return []
-        cut = self._best_cut()
-        if not cut or moment.frame + STEP - self.moments[cut - 1].frame - STEP < self._min_gap:
+        cut = self._best_cut(count + 1)
+        if not cut or moment.stop - self.moments[cut - 1].stop < self._min_gap:
             return []
         # Wait while the old label is coming back: this may be no more than an interruption.
         since = self._sums[cut : count + 2] - self._sums[cut]
@@ -55,31 +56,27 @@ class Run:
 
     def split(self) -> list[Moment]:
         """Once no more is to come, take the first action's moments: all, if there is no other."""
-        cut = end = len(self.moments)
+        cut = len(self.moments)
         while earlier := self._best_cut(cut):
             cut = earlier
-        return self._take(min(cut, end), restart=True)
+        return self._take(cut, restart=True)
 
     def settle(self) -> list[Moment]:
         """Take the moments that are too old to lie after a split, once there are many."""
-        return self._take(self._window, restart=False) if self.is_long else []
+        is_long = len(self.moments) >= 2 * self._window
+        return self._take(self._window, restart=False) if is_long else []
 
-    @property
-    def is_long(self) -> bool:
-        return len(self.moments) >= 2 * self._window
-
-    def _best_cut(self, stop: int | None = None) -> int:
-        """Where to split the moments before `stop`; 0 for nowhere."""
-        sums = self._sums[: (len(self.moments) if stop is None else stop) + 1]
-        if len(sums) < 3:
+    def _best_cut(self, count: int) -> int:
+        """Where to split the first `count` moments; 0 for nowhere."""
+        if count < 2:
             return 0
-        heads = sums[1:-1]
-        merit = heads.max(axis=1) + (sums[-1] - heads).max(axis=1)
+        heads, total = self._sums[1:count], self._sums[count]
+        merit = heads.max(axis=1) + (total - heads).max(axis=1)
         best = int(merit.argmax())
-        return best + 1 if merit[best] - sums[-1].max() > SPLIT_COST else 0
+        return best + 1 if merit[best] - total.max() > SPLIT_COST else 0
 
     def _take(self, count: int, *, restart: bool) -> list[Moment]:
         rest = self._sums[count : len(self.moments) + 1]
-        self._sums[: len(rest)] = rest - rest[0] * restart
+        self._sums[: len(rest)] = rest - rest[0] if restart else rest
         taken, self.moments = self.moments[:count], self.moments[count:]
         return taken

@@ -11,7 +11,7 @@ from actionvote.classify.voting import VotingClassifier
 from actionvote.features.stream import Stretch
 from actionvote.locate.results import VOTER
 from actionvote.runtime.arrays import Mask, Records
-from actionvote.video.frames import RATE
+from actionvote.video.frames import RATE, Geometry
 
 
 @dataclass(frozen=True)
@@ -24,15 +24,6 @@ class VotedStretch(Stretch):
         """Keep the marked points."""
         return replace(super().where(keep), votes=self.votes[keep])
 
-    def voters(self, chosen: Mask) -> Records:
-        """Give the marked points as `VOTER` records: seconds and source pixels."""
-        points = self.features.points[chosen]
-        voters = np.zeros(len(points), VOTER)
-        voters["time"] = points["frame"] / RATE
-        places = np.column_stack([points["x"], points["y"]])
-        voters["x"], voters["y"] = self.geometry.to_source(places).T
-        return voters
-
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         """Join one or more stretches of a video, given in order."""
@@ -44,3 +35,11 @@ def vote_on(classifier: VotingClassifier, stretch: Stretch) -> VotedStretch:
     votes = classifier.vote(stretch.features.descriptors)
     features = replace(stretch.features, descriptors=np.zeros((len(votes), 0), np.uint8))
     return VotedStretch(features, stretch.geometry, stretch.shown, stretch.losses, votes)
+
+
+def as_voters(points: Records, geometry: Geometry) -> Records:
+    """Give points as `VOTER` records: seconds and source pixels."""
+    voters = np.zeros(len(points), VOTER)
+    voters["time"] = points["frame"] / RATE
+    voters["x"], voters["y"] = geometry.to_source(np.column_stack([points["x"], points["y"]])).T
+    return voters

@@ -17,7 +17,7 @@ from actionvote.errors import ActionVoteWarning
 from actionvote.features.extraction import Extraction, unchanged
 from actionvote.features.request import Request, Source, Stream
 from actionvote.features.stream import Stretch
-from actionvote.locate.paper import paper_boxes
+from actionvote.locate.clip import locate_action
 from actionvote.locate.results import Prediction
 from actionvote.locate.voted import VotedStretch, vote_on
 from actionvote.recognizer.actors import keep_actor
@@ -97,7 +97,12 @@ def answer(model: Model, name: str, prepared: Iterable[Stretch], *, boxes: bool)
         return prediction
     winner = classifier.classes_.index(verdict.label)
     prediction = replace(prediction, evidence=find_evidence(model, votes, winner))
-    return _locate(prediction, VotedStretch.join(list(stretches)), winner) if boxes else prediction
+    if not boxes:
+        return prediction
+    found, voters = locate_action(
+        VotedStretch.join(list(stretches)), winner, classifier, model.points
+    )
+    return replace(prediction, boxes=found, voters=voters)
 
 
 def _gather(stretches: Iterable[VotedStretch]) -> tuple[Votes, list[str]]:
@@ -112,12 +117,6 @@ def _gather(stretches: Iterable[VotedStretch]) -> tuple[Votes, list[str]]:
         while seen > MOST_VOTES * step:
             parts, step = [Votes.join(parts)[::2]], 2 * step
     return Votes.join(parts), losses
-
-
-def _locate(prediction: Prediction, whole: VotedStretch, winner: int) -> Prediction:
-    chosen = whole.votes.supporters(winner)
-    boxes = paper_boxes(whole.features.points[chosen], whole.shown, whole.geometry)
-    return replace(prediction, boxes=boxes, voters=whole.voters(chosen))
 
 
 def _prediction(model: Model, name: str, verdict: Verdict, losses: Iterable[str]) -> Prediction:

@@ -38,3 +38,9 @@ def shared(a: Rectangle, b: Rectangle) -> float:
 def covered(box: Rectangle, by: Rectangle) -> float:
     """Return the share of `box` that lies in `by`."""
     return shared(box, by) / max(area(box), 1e-9)
+
+
+def overlap(a: Rectangle, b: Rectangle) -> float:
+    """Return the intersection over the union."""
+    common = shared(a, b)
+    return common / max(area(a) + area(b) - common, 1e-9)

@@ -22,7 +22,7 @@ from actionvote.features.motion.rectangles import (
     covered,
     gap,
     longest,
-    shared,
+    overlap,
     shifted,
     union,
 )
@@ -201,8 +201,8 @@ def _fit(expected: Rectangle, box: Rectangle, sightings: int) -> float:
     taller = (box[3] - box[1] + 1) / (expected[3] - expected[1] + 1)
     if min(wider, taller) > _OUTSIZE * 2 or (sightings == 1 and max(wider, taller) < 1 / _OUTSIZE):
         return 0.0
-    if common := shared(expected, box):
-        return 1 + common / (area(expected) + area(box) - common)
+    if common := overlap(expected, box):
+        return 1 + common
     return 1 - gap(expected, box) / (_PART_GAP * longest(expected) + 1)
 
 
