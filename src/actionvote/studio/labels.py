@@ -127,11 +127,11 @@ class Labels:
             return source.pop()
 
     def _tidied(self, mark: Mark) -> Mark:
-        start, end = (time and microseconds(time) for time in (mark.start, mark.end))
-        mark = replace(mark, label=self._spelling(mark.label), start=start, end=end)
+        label = self._spelling(mark.label)
         video = cast(Array, self._folder.open(mark.video))  # so that it is not probed again
-        check_examples([Example(video, mark.label, start, end, mark.box, origin="This mark")])
-        return mark
+        check_examples([Example(video, label, mark.start, mark.end, mark.box, origin="This mark")])
+        start, end = (time and microseconds(time) for time in (mark.start, mark.end))
+        return replace(mark, label=label, start=start, end=end)
 
     def _spelling(self, name: str, *, besides: str | None = None) -> str:
         """Take ``Wave`` for the ``wave`` that is there: teaching refuses a table with both."""

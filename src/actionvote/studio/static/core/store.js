@@ -60,6 +60,9 @@ function notify() {
 
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
+export const isEvent = (one, other) =>
+  ["video", "number", "start", "end"].every((name) => one?.[name] === other[name]);
+
 export const videoEntry = (key) => state.summary.videos.find((video) => video.key === key);
 
 /** The draft, if it belongs to the video on screen. */

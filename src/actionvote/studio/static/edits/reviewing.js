@@ -2,14 +2,11 @@
 
 import { get } from "../core/api.js";
 import { BACKGROUND, isBackground } from "../core/format.js";
-import { same, say, state, update, watch } from "../core/store.js";
+import { isEvent, same, say, state, update, watch } from "../core/store.js";
 import { openVideo, pause, playRange } from "../player/player.js";
 import { reveal } from "../timeline/view.js";
 import { clearDraft } from "./marking.js";
 import { save } from "./saving.js";
-
-export const isEvent = (one, other) =>
-  one?.video === other.video && one.number === other.number && one.start === other.start && one.end === other.end;
 
 export async function selectEvent(event) {
   const { start, end, box } = event.verdict?.reviewed ? event.verdict : event;

@@ -1,7 +1,7 @@
 // The list from which a range or an event gets its action, and the field for a new one.
 
 import { h, iconButton, kbd, live } from "../core/dom.js";
-import { BACKGROUND, finalLabel, tag } from "../core/format.js";
+import { BACKGROUND, counted, finalLabel, tag } from "../core/format.js";
 import { shownDraft, state, update } from "../core/store.js";
 import { nameDraft, renameAction } from "../edits/marking.js";
 import { judge } from "../edits/reviewing.js";
@@ -37,7 +37,7 @@ export function newActionField() {
 function choice(name, key, count) {
   const current = state.event ? finalLabel(state.event) : state.draft?.mark?.label;
   return h("button.choice", { onclick: () => giveName(name), "aria-pressed": name === current },
-    tag(name), count > 0 && h("span.quiet", { title: "Marks", "aria-hidden": true }, String(count)), key && kbd(key));
+    tag(name), count > 0 && h("span.quiet", { "aria-hidden": true }, counted(count, "mark")), key && kbd(key));
 }
 
 /** For marking: every action with its count and a way to rename it, and background. */

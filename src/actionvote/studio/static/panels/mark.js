@@ -15,16 +15,16 @@ export function markPanel() {
   return panel("Mark", [
     live(["draft"], heading),
     live(["summary"], subfolderOffer),
-    section("When", edges(), live(["draft", "video"], rangeTools)),
+    section("When", live(["draft", "video"], whenPrompt), edges(), live(["draft", "video"], rangeTools)),
     section("Who", live(["draft", "actors"], actor)),
-    section("What", live(["draft", "summary"], prompt), actionList(), newActionField()),
+    section("What", live(["draft", "summary"], whatPrompt), actionList(), newActionField()),
     live(["marks", "view", "draft", "video"], markList),
   ], live(["summary", "job"], nextStep));
 }
 
 function heading() {
   if (!state.draft?.mark) return h("div.heading", h("h2", "Mark an example"));
-  return h("div.heading", h("h2", "Edit this mark"),
+  return h("div.heading", h("h2", "Edit mark"),
     button("Delete", () => deleteMark(), { kind: "bare.danger" }), button("Done", clearDraft, { key: "Esc" }));
 }
 
@@ -35,13 +35,19 @@ function subfolderOffer() {
     button("Label by subfolder", labelBySubfolder));
 }
 
+function whenPrompt() {
+  const draft = shownDraft();
+  const text = draft?.start != null && draft.end == null ? "Now go to its last frame, and end it." : "Drag on the timeline, or set both ends.";
+  return h(state.video && draft?.end == null ? "p.prompt" : "p.hint", text);
+}
+
 function rangeTools() {
   const draft = shownDraft();
   if (draft?.end != null) {
     return h("div.line", hint(`${(draft.end - draft.start).toFixed(2)} seconds`),
       button("Play it", () => playRange(draft), { kind: "bare", key: "R" }));
   }
-  return h("div.line", hint(draft?.start == null ? "Or drag on the timeline." : "Now go to its last frame."),
+  return h("div.line", hint("A short clip?"),
     button("Whole video", markWholeVideo, { kind: "bare", key: "W", disabled: !state.video }));
 }
 
@@ -54,10 +60,11 @@ function actor() {
     : "Everything that moves. To pick one actor, draw a box on the picture.");
 }
 
-function prompt() {
+function whatPrompt() {
   const { draft, summary } = state;
-  if (draft?.end == null || draft.mark) return null;
-  return h("p.prompt", summary.actions.length ? "Choose the action to save this mark." : "Type the action’s name to save this mark.");
+  if (draft?.mark) return hint("Changes are saved at once.");
+  const text = summary.actions.length ? "Choose the action to save the mark." : "Name the action to save the mark.";
+  return h(draft?.end == null ? "p.hint" : "p.prompt", text);
 }
 
 function markList() {
@@ -79,7 +86,7 @@ function nextStep() {
   const { actions, model } = state.summary;
   const ready = actions.some(({ marks }) => marks > 0);
   return [
-    !model && hint("Mark a few examples of each action, then teach."),
+    !model && hint("Mark a few of each action, then teach."),
     workButton(model ? "Teach again" : "Teach", teach, { kind: "primary", key: "T", disabled: !ready }),
   ];
 }

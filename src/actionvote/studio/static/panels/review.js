@@ -2,9 +2,9 @@
 
 import { address } from "../core/api.js";
 import { button, emptyState, h, live } from "../core/dom.js";
-import { counted, fileName, finalLabel, percent, range, tag } from "../core/format.js";
-import { state, total, videoEntry, watch } from "../core/store.js";
-import { accept, isEvent, moveInQueue, reject, selectEvent, visit } from "../edits/reviewing.js";
+import { clock, counted, fileName, finalLabel, percent, range, tag } from "../core/format.js";
+import { isEvent, state, total, videoEntry, watch } from "../core/store.js";
+import { accept, moveInQueue, reject, selectEvent, visit } from "../edits/reviewing.js";
 import { goTo, teach } from "../edits/steps.js";
 import { actionChips, newActionField } from "./actions.js";
 import { edges, hint, panel, section, workButton } from "./parts.js";
@@ -54,21 +54,21 @@ function verdict() {
   const trimmed = draft.start !== event.start || draft.end !== event.end;
   return h("div.card.verdict",
     h("div.line", h("h3.label", tag(finalLabel(event))),
-      event.status === "open" ? h("span.quiet", `${percent(event.confidence)} sure`) : h("span.badge", STATUS[event.status])),
+      event.status === "open" ? h("span.quiet", `${percent(event.confidence)} confident`) : h("span.badge", STATUS[event.status])),
     h("p.quiet.name", `${range(draft)} · ${nameOf(event.video)}`),
     h("div.pair",
       button(trimmed ? "Save trim" : "Accept", accept, { kind: "primary", key: "A" }),
-      button("Reject", reject, { key: "X", title: "None of my actions" })),
-    hint("Rejecting teaches that this is none of your actions."));
+      button("Reject", reject, { key: "X", title: "Teach it as background" })),
+    hint("Reject if it is none of your actions."));
 }
 
 function evidence() {
   if (!state.evidence?.length) return null;
   return section("Why: it looks like these taught clips", h("div.clips", state.evidence.map((clip) =>
-    h("button.clip", { onclick: () => visit(clip), title: `${nameOf(clip.video)}, ${range(clip)}`, "aria-current": clip === state.visiting },
+    h("button.clip", { onclick: () => visit(clip), title: `${nameOf(clip.video)}, ${range(clip)}: ${percent(clip.share)} of the votes`, "aria-current": clip === state.visiting },
       h("img", { src: address(`videos/${clip.video}/thumbnail`, { time: (clip.start + clip.end) / 2 }), alt: "" }),
       h("span.name", nameOf(clip.video)),
-      h("span.quiet", `${percent(clip.share)} of votes`)))));
+      h("span.quiet", `${clock(clip.start, 0)} · ${percent(clip.share)}`)))));
 }
 
 function queue() {

@@ -2,7 +2,7 @@
 
 import { freshContext } from "../core/dom.js";
 import { colorOf, finalLabel, percent } from "../core/format.js";
-import { same, shownDraft, state } from "../core/store.js";
+import { isEvent, same, shownDraft, state } from "../core/store.js";
 import { eventsIn } from "./overlay.js";
 import { covers, timeOf } from "./player.js";
 
@@ -29,18 +29,18 @@ export function drawStage(canvas, hover) {
   const draft = shownDraft();
 
   if (draft?.box && !state.event) dimOutside(context, onScreen(draft.box), video, scale);
-  if (state.showBoxes && !state.event) {
-    for (const mark of state.marks) {
-      if (!mark.box || !covers(mark, timeOf(picture.frame)) || same(mark, draft?.mark)) continue;
-      const color = colorOf(mark.label);
-      drawBox(context, onScreen(mark.box), { color, width: 1, dashed: true });
-    }
+  const found = eventsIn(picture.frame);
+  for (const mark of state.showBoxes && (!state.event || state.visiting) ? state.marks : []) {
+    if (!mark.box || !covers(mark, timeOf(picture.frame)) || same(mark, draft?.mark)) continue;
+    if (found.some(({ event }) => same(event.verdict, mark))) continue;
+    drawBox(context, onScreen(mark.box), { color: colorOf(mark.label), width: 2 });
+    drawCaption(context, onScreen(mark.box), shorten(mark.label), colorOf(mark.label));
   }
-  for (const found of eventsIn(picture.frame)) drawEvent(context, found, scale);
+  for (const each of found) drawEvent(context, each, scale);
   if (draft && !state.event) {
     for (const box of draft.box ? [] : state.actors) {
       const near = same(box, hover);
-      drawBox(context, onScreen(box), { color: "#fff", width: near ? 2 : 1, dashed: !near });
+      drawBox(context, onScreen(box), { color: "#fff", width: 2, dashed: !near });
       if (near) drawCaption(context, onScreen(box), "Pick this actor", "#fff");
     }
   }
@@ -51,7 +51,7 @@ export function drawStage(canvas, hover) {
 }
 
 function drawEvent(context, { event, box, points }, scale) {
-  const chosen = state.event?.video === event.video && state.event.number === event.number;
+  const chosen = isEvent(state.event, event);
   const rejected = event.status === "rejected";
   const color = rejected ? colorOf(null) : colorOf(finalLabel(event));
   const place = box.map((corner) => corner * scale);
@@ -77,7 +77,7 @@ function drawEvent(context, { event, box, points }, scale) {
 const shorten = (label) => (label.length > 32 ? `${label.slice(0, 31)}…` : label);
 
 function drawBox(context, [x1, y1, x2, y2], { color, width, dashed }) {
-  Object.assign(context, { strokeStyle: `${RIM}99`, lineWidth: width + 2 });
+  Object.assign(context, { strokeStyle: `${RIM}66`, lineWidth: width + 2 });
   context.strokeRect(x1, y1, x2 - x1, y2 - y1);
   context.setLineDash(dashed ? [6, 4] : []);
   Object.assign(context, { strokeStyle: color, lineWidth: width });

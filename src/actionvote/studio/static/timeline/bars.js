@@ -1,6 +1,7 @@
 // Where things lie on the timeline: its bands, and a bar for each mark and each event.
 
-import { state } from "../core/store.js";
+import { colorOf, finalLabel } from "../core/format.js";
+import { isEvent, same, state } from "../core/store.js";
 
 export const OVERVIEW = { top: 0, height: 14 };
 export const RULER = { top: 20, height: 24 };
@@ -15,12 +16,23 @@ export const timeAt = (x, width) => state.view.start + (x / width) * (state.view
 
 export const isIn = (band, y) => band.top <= y && y < band.top + band.height;
 
+const colorFor = (item) => colorOf(item.status === "rejected" ? null : finalLabel(item));
+
+export const isChosen = ({ kind, item }) =>
+  kind === "events" ? isEvent(state.event, item) : item.start === state.draft?.mark?.start && same(item, state.draft.mark);
+
+/** Where the draft's handles are: on the bar that it came from, or across its lane. */
+export function draftBand(bars) {
+  const bar = bars.find(isChosen);
+  return bar?.height >= 16 ? bar : LANES[state.event ? "events" : "marks"];
+}
+
 /** Lay the open video's marks and events out, in rows where they overlap. */
 export function layOut() {
   if (!state.video) return [];
   return Object.entries(LANES).flatMap(([kind, lane]) => {
     const bars = state[kind]
-      .map((item) => ({ kind, item, start: item.start ?? 0, end: item.end ?? state.video.duration }))
+      .map((item) => ({ kind, item, color: colorFor(item), start: item.start ?? 0, end: item.end ?? state.video.duration }))
       .sort((one, other) => one.start - other.start);
     // Each run of bars that overlap shares the lane's height.
     let [run, ends] = [[], []];

@@ -1,9 +1,9 @@
 // Draws the timeline: the whole video in small, a ruler, the marks, the events and the draft.
 
 import { freshContext } from "../core/dom.js";
-import { clock, colorOf, finalLabel, percent } from "../core/format.js";
-import { same, shownDraft, state, videoEntry } from "../core/store.js";
-import { LANES, OVERVIEW, RULER, xOf } from "./bars.js";
+import { clock, finalLabel, percent } from "../core/format.js";
+import { shownDraft, state, videoEntry } from "../core/store.js";
+import { draftBand, isChosen, LANES, OVERVIEW, RULER, xOf } from "./bars.js";
 
 const [BAND, LINE, QUIET, ACCENT, DARK] = ["#11141b", "#39404f", "#98a1b3", "#8fadff", "#10131a"];
 const STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400];
@@ -12,19 +12,14 @@ export function drawTimeline(canvas, bars) {
   const { context, width } = freshContext(canvas);
   for (const band of [OVERVIEW, ...Object.values(LANES)]) fill(context, BAND, 0, band.top, width, band.height, 5);
   if (!state.video) return;
-  const colors = new Map();
-  for (const { kind, item } of bars) {
-    const label = kind === "marks" ? item.label : item.status === "rejected" ? null : finalLabel(item);
-    colors.set(item, colorOf(label));
-  }
-  drawOverview(context, width, bars, colors);
+  drawOverview(context, width, bars);
   for (const bar of bars) {
-    if (bar.end > state.view.start && bar.start < state.view.end) drawBar(context, width, bar, colors.get(bar.item));
+    if (bar.end > state.view.start && bar.start < state.view.end) drawBar(context, width, bar);
   }
   context.font = context.font.replace("600", "400");
   drawRuler(context, width);
   drawHints(context, width);
-  drawDraft(context, width);
+  drawDraft(context, width, bars);
 }
 
 function fill(context, color, x, y, width, height, radius) {
@@ -34,10 +29,10 @@ function fill(context, color, x, y, width, height, radius) {
   context.fill();
 }
 
-function drawOverview(context, width, bars, colors) {
+function drawOverview(context, width, bars) {
   const scale = width / state.video.duration;
-  for (const { kind, item, start, end } of bars) {
-    context.fillStyle = colors.get(item);
+  for (const { kind, color, start, end } of bars) {
+    context.fillStyle = color;
     context.fillRect(start * scale, kind === "marks" ? 3 : 8, Math.max((end - start) * scale, 1), 3);
   }
   const { start, end } = state.view;
@@ -59,7 +54,8 @@ function drawRuler(context, width) {
   }
 }
 
-function drawBar(context, width, { kind, item, start, end, top, height }, color) {
+function drawBar(context, width, bar) {
+  const { kind, item, color, start, end, top, height } = bar;
   const left = Math.max(xOf(start, width), -8);
   const length = Math.max(Math.min(xOf(end, width), width + 8) - left - 1, 1.5);
   const faint = ["open", "rejected"].includes(item.status);
@@ -67,9 +63,7 @@ function drawBar(context, width, { kind, item, start, end, top, height }, color)
     context.fillStyle = faint ? `${color}88` : color;
     return context.fillRect(left, top, length, height);
   }
-  const chosen = kind === "marks"
-    ? same(item, state.draft?.mark)
-    : state.event?.video === item.video && state.event.number === item.number;
+  const chosen = isChosen(bar);
   fill(context, faint ? `${color}30` : color, left, top, length, height, 4);
   if (chosen || item.status === "open") {
     Object.assign(context, { strokeStyle: chosen ? "#fff" : color, lineWidth: chosen ? 2 : 1 });
@@ -97,14 +91,14 @@ function drawHints(context, width) {
   }
 }
 
-function drawDraft(context, width) {
+function drawDraft(context, width, bars) {
   const draft = shownDraft();
   if (draft?.start == null) return;
-  const { top, height } = state.event ? LANES.events : LANES.marks;
+  const { top, height } = draftBand(bars);
   const edges = [draft.start, draft.end ?? draft.start].map((time) => xOf(time, width));
   fill(context, `${ACCENT}${draft.mark || state.event ? "22" : "55"}`, edges[0], top, edges[1] - edges[0], height, 0);
   for (const x of edges) {
     fill(context, "#fff", x - 3.5, top, 7, height, 3);
-    fill(context, DARK, x - 0.5, top + height / 2 - 7, 1, 14, 0);
+    fill(context, DARK, x - 0.5, top + height / 3, 1, height / 3, 0);
   }
 }

@@ -6,7 +6,7 @@ import { shownDraft, state, watch } from "../core/store.js";
 import { clearDraft, commitDraft, reshapeDraft, selectMark } from "../edits/marking.js";
 import { selectEvent } from "../edits/reviewing.js";
 import { frameAt, pause, seek, timeOf } from "../player/player.js";
-import { barAt, isIn, LANES, layOut, OVERVIEW, RULER, timeAt, xOf } from "./bars.js";
+import { barAt, draftBand, isIn, LANES, layOut, OVERVIEW, RULER, timeAt, xOf } from "./bars.js";
 import { drawTimeline } from "./drawing.js";
 import { centreOn, panBy, zoom } from "./view.js";
 
@@ -22,7 +22,7 @@ export function timeline() {
   /** The draft's edge under the pointer: "start", "end" or nothing. */
   function handleAt({ offsetX, offsetY }) {
     const draft = shownDraft();
-    if (draft?.end == null || !isIn(state.event ? LANES.events : LANES.marks, offsetY)) return null;
+    if (draft?.end == null || !isIn(draftBand(bars), offsetY)) return null;
     const distance = (edge) => Math.abs(xOf(draft[edge], width()) - offsetX);
     const edge = distance("start") < distance("end") ? "start" : "end";
     return distance(edge) <= GRIP ? edge : null;
@@ -103,7 +103,7 @@ export function timeline() {
   }
 
   const draw = () => drawTimeline(canvas, bars);
-  watch(["video", "marks", "events"], () => (bars = layOut()));
+  watch(["video", "marks", "events", "summary"], () => (bars = layOut()));
   watch(["video", "marks", "events", "view", "draft", "event", "visiting", "summary"], draw);
   watch(["video", "view", "frame"], placePlayhead);
   new ResizeObserver(draw).observe(canvas);
