@@ -15,6 +15,7 @@ from distributed import Client
 from actionvote import ActionRecognizer, ClusterError, InputError, UsageError, load
 from actionvote.runtime import cluster
 from tests.footage import bouncing, save
+from tests.recordings import long_solo, new_recognizer
 
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 
@@ -79,9 +80,14 @@ def test_results_are_the_same_when_a_worker_is_killed_midway(dask, paper_model, 
     videos = [*sorted(taught.glob("*/*.mp4")), save(tmp_path / "long.mp4", bouncing(1150))]
     expected = list(load(paper_model).recognize_each(videos, boxes=True))
     answers = load(paper_model, scheduler=address, cache=False).recognize_each(videos, boxes=True)
-    found = [next(answers)]
+    recording = save(tmp_path / "recording.mp4", long_solo())
+    watching = new_recognizer(scheduler=address, cache=False).watch(recording, boxes=True)
+    found, events = [next(answers)], [next(watching)]
     workers[0].kill()
+    events += watching
     found += answers
+    assert len(events) == 6
+    assert events == list(new_recognizer().watch(recording, boxes=True))
     assert found == expected
     np.testing.assert_array_equal(found[-1].voters, expected[-1].voters)
 

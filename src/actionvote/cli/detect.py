@@ -1,6 +1,7 @@
 """``actionvote detect``."""
 
 import signal
+import sys
 import threading
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -131,6 +132,8 @@ def _find(
                 yield from journal.record(found)
     if live:
         stop = until_written.enter_context(_stopping_on_signals())
+        if sys.stderr.isatty():
+            tell("Watching; Ctrl-C ends it")
         yield from recognizer.follow(live, stop=stop, on_error=failures, **options)
 
 

@@ -1,8 +1,10 @@
 """Where the events of ``actionvote detect`` go: the terminal, files, drawn videos and totals."""
 
+import os
+import sys
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +21,7 @@ from actionvote.video.addresses import live_names
 
 
 class _NothingRead(Exception):
-    """Every source failed, so earlier outputs are better left as they are."""
+    """No source gave a frame, so earlier outputs are better left as they are."""
 
 
 class EventOutputs:
@@ -101,18 +103,31 @@ class EventOutputs:
             self._totals.add(item)
             if self._timeline:
                 self._bars.append(bare)
-            if self._table:
-                self._table.add(shown)
-            elif self._prints_json:
-                say_json(event_record(shown, boxes=self._boxes))
+            with self._printing():
+                if self._table:
+                    self._table.add(shown)
+                elif self._prints_json:
+                    say_json(event_record(shown, boxes=self._boxes))
             yield item if self._format == "mot" else shown
-        if not self._durations and not self._totals.actions():
+        if not any(self._durations.values()) and not self._totals.actions():
             raise _NothingRead
+
+    @contextmanager
+    def _printing(self) -> Iterator[None]:
+        """Save the files even if stdout's reader has gone: Ctrl-C ends a whole pipeline."""
+        try:
+            yield
+        except BrokenPipeError:
+            if not (self._output or self._summary or self._timeline or self.drawn):
+                raise
+            with Path(os.devnull).open("wb") as nowhere:
+                os.dup2(nowhere.fileno(), sys.stdout.fileno())
 
     def _finish(self, source: Finished, events: Sequence[Event]) -> None:
         self._durations[source.video] = source.duration
         if self._table and not self._totals.actions(source.video):
-            self._table.add_empty(source.video)
+            with self._printing():
+                self._table.add_empty(source.video)
         if source.video in self.drawn and not source.replayed:
             from actionvote.export.render import render
 
@@ -123,8 +138,9 @@ class EventOutputs:
     def _sum_up(self) -> None:
         if self._table and (actions := self._totals.actions()):
             rows = [(a.label, a.count, f"{a.total:.1f} s", f"{a.mean:.1f} s") for a in actions]
-            say()
-            say_table([("action", "events", "total", "mean"), *rows])
+            with self._printing():
+                say()
+                say_table([("action", "events", "total", "mean"), *rows])
         if self._summary:
             self._totals.write(self._summary)
             _announce([self._summary])

@@ -1,6 +1,7 @@
 """Working frames from cameras, network streams, pipes and Python, as they happen."""
 
 from collections.abc import Generator
+from dataclasses import replace
 from math import inf, isfinite
 from threading import Event
 
@@ -141,4 +142,4 @@ class Pusher:
         last = round(self._time, 6)
         chunks = list(self._resampler.finish(count_frames(last, last + self._step)))
         self._resampler = None
-        return join_frames(chunks) if chunks else None
+        return replace(join_frames(chunks), last=True) if chunks else None

@@ -1,0 +1,213 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from actionvote import open_video
+from actionvote.recognizer.detector import Detector
+from tests.footage import save
+from tests.recordings import duo, new_recognizer, solo
+from tests.video.streams import live_ts, serve_http, serve_rtsp
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "figures.model"
+    new_recognizer().save(path)
+    return path
+
+
+@pytest.fixture
+def detect(shell, model):
+    """Run the command where ``videos`` holds ``duo.mp4``, ``idle.mp4`` and ``solo.mp4``."""
+    for name, frames in [("duo", duo()), ("idle", solo(acts=(), seconds=2)), ("solo", solo())]:
+        save(Path("videos", f"{name}.mp4"), frames)
+    return lambda *arguments: shell("detect", model, *arguments)
+
+
+def rows(path):
+    return list(csv.DictReader(Path(path).read_text().splitlines()))
+
+
+def test_a_folder_gives_a_table_and_totals(detect):
+    status, out, err = vars(detect("videos")).values()
+    assert (status, err) == (0, [])
+    assert out[0] == "videos/duo.mp4:"
+    assert out[1].split() == ["start", "end", "track", "confidence", "action"]
+    assert "videos/idle.mp4: no events" in out
+    assert [line.split()[:2] for line in out[-3:]] == [
+        ["action", "events"],
+        ["jack", "2"],
+        ["jump", "2"],
+    ]
+
+
+def test_json_has_the_public_keys_and_boxes_on_request(detect):
+    plain, boxed = (detect("videos/solo.mp4", "--json", *more) for more in ([], ["--boxes"]))
+    assert [record["label"] for record in plain.records] == ["jump", "jack"]
+    assert plain.records[0].keys() >= {"video", "label", "start", "end", "confidence", "track"}
+    assert "boxes" not in plain.records[0]
+    assert boxed.records[0]["boxes"][0].keys() == {"frame", "time", "box"}
+
+
+def test_the_options_reach_the_detector(detect):
+    assert detect("videos/solo.mp4", "--json", "--min-duration", 3).out == []
+    (record,) = detect("videos/duo.mp4", "--json", "--region", "0,0,128,96").records
+    assert record["label"] == "jump"
+    rests = detect("videos/solo.mp4", "--json", "--still").records
+    assert [record["label"] for record in rests][:3] == ["jump", "still", "jack"]
+
+
+def test_all_outputs_come_from_one_run_which_can_be_repeated(detect):
+    files = ["-o", "events.jsonl", "--summary", "sum.csv", "--timeline", "time.png"]
+    for _ in range(2):
+        outcome = detect("videos/duo.mp4", "videos/idle.mp4", "--json", *files, "--render", "drawn")
+        assert outcome.status == 0
+    assert Path("events.jsonl").read_text().splitlines() == outcome.out
+    assert [(row["action"], row["count"]) for row in rows("sum.csv")] == [
+        ("jack", "1"),
+        ("jump", "1"),
+    ]
+    assert Path("time.png").read_bytes().startswith(b"\x89PNG")
+    assert [open_video(f"drawn/{name}.mp4").duration for name in ("duo", "idle")] == [2.8, 2]
+
+
+@pytest.mark.parametrize(
+    ("format", "start"),
+    [("csv", "video,label"), ("vtt", "WEBVTT"), ("activitynet", "{"), ("mot", ""), ("boris", "0.")],
+)
+def test_a_format_is_printed_alone_or_saved(detect, format, start):
+    printed = detect("videos/solo.mp4", "--format", format).out
+    assert printed[0].startswith(start)
+    for _ in range(2):
+        assert detect("videos/solo.mp4", "--format", format, "-o", "saved.txt").status == 0
+    assert len(Path("saved.txt").read_text().splitlines()) == len(printed)
+
+
+def test_a_bad_file_costs_only_its_own_events(detect):
+    Path("videos/empty.mp4").touch()
+    outcome = detect("videos", "missing.mp4", "-o", "events.csv")
+    assert outcome.status == 1
+    assert [line.split(": ")[1] for line in outcome.err[:2]] == ["videos/empty.mp4", "missing.mp4"]
+    assert len(rows("events.csv")) == 4
+    assert detect("missing.mp4", "-o", "events.csv").status == 1
+    assert len(rows("events.csv")) == 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-o", "videos/solo.mp4", "--format", "csv"], "is an input"),
+        (["-o", "videos/duo.mp4", "--format", "csv"], "is a video"),
+        (["--render", "videos/solo.mp4"], "is an input"),
+        (["-o", "same.csv", "--summary", "./same.csv"], "two outputs"),
+        (["-o", "events.doc"], "names no format"),
+        (["--timeline", "time.bmp"], "must end in"),
+        (["--json", "--format", "csv"], "cannot both be printed"),
+        (["videos/duo.mp4", "--format", "vtt"], "describes one video"),
+        (["-", "--render", "drawn"], "needs a recording"),
+        (["--min-gap", "nan"], "minimum gap"),
+    ],
+)
+def test_wrong_usage_does_nothing(detect, arguments, message):
+    before = {path: path.stat().st_mtime_ns for path in Path().rglob("*")}
+    outcome = detect("videos/solo.mp4", *arguments)
+    assert (outcome.status, outcome.out) == (2, [])
+    assert message in outcome.err[0]
+    assert {path: path.stat().st_mtime_ns for path in Path().rglob("*")} == before
+
+
+def test_a_bag_of_words_is_wrong_usage(shell, clips):
+    assert shell("train", clips, "-o", "words.model", "--classifier", "bow-pmk").status == 0
+    outcome = shell("detect", "words.model", clips, "--format", "csv")
+    assert (outcome.status, outcome.out) == (2, [])
+
+
+@pytest.fixture
+def reading(monkeypatch):
+    """Lists the videos that are read, and interrupts the first run that comes to ``solo.mp4``."""
+    read, new_finder = [], Detector.new_finder
+
+    def spy(detector, video):
+        read.append(Path(video).stem)
+        if read.count("solo") == 1 and read[-1] == "solo":
+            raise KeyboardInterrupt
+        return new_finder(detector, video)
+
+    monkeypatch.setattr(Detector, "new_finder", spy)
+    return read
+
+
+def test_an_interrupted_batch_resumes_and_gives_the_whole_output(detect, reading):
+    command = ["videos", "--json", "--boxes", "-o", "events.csv"]
+    assert detect(*command).status == 130
+    assert not Path("events.csv").exists()
+    resumed, table = detect(*command), rows("events.csv")
+    assert reading == ["duo", "idle", "solo", "solo"]
+    assert (detect(*command).out, rows("events.csv")) == (resumed.out, table)
+    assert reading[4:] == ["duo", "idle", "solo"]
+
+
+def test_a_changed_video_other_options_or_a_torn_entry_are_not_resumed(detect, reading):
+    detect("videos")
+    detect("videos/duo.mp4", "videos/idle.mp4", "--min-gap", 1)
+    assert reading[3:] == ["duo", "idle"]
+    save(Path("videos/idle.mp4"), duo())
+    for entry in Path(os.environ["ACTIONVOTE_CACHE"], "batches").iterdir():
+        entry.write_text(entry.read_text().split("\n", 1)[1] if "duo" in entry.read_text() else "")
+    assert len(detect("videos", "--json").out) == 6
+
+
+def test_ctrl_c_on_a_stream_gives_the_last_event_and_writes_the_files(model, tmp_path):
+    frames = solo(acts=(("jump", 0.4, 2), ("jack", 2, 8)), seconds=8)
+    with serve_rtsp(frames, login="me:hunter2", hold=True) as server:
+        command = [sys.executable, "-m", "actionvote", "detect", model, "--json", "-o", "out.csv"]
+        command += [server.url.replace("//", "//me:hunter2@"), "--summary", "sum.csv"]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen(command, cwd=tmp_path, **pipes) as process:
+            first = process.stdout.readline()
+            process.send_signal(signal.SIGINT)
+            rest, err = process.stdout.read(), process.stderr.read()
+    assert process.returncode == 0, err
+    labels = [json.loads(line)["label"] for line in (first + rest).splitlines()]
+    assert (labels[0], labels[-1]) == ("jump", "jack")
+    assert [row["label"] for row in rows(tmp_path / "out.csv")] == labels
+    written = "".join(path.read_text() for path in tmp_path.iterdir())
+    assert "hunter2" not in first + rest + err + written
+
+
+def test_a_terminated_pipeline_whose_reader_has_gone_still_saves_the_last_event(model, tmp_path):
+    command = [sys.executable, "-m", "actionvote", "detect", model, "-", "--json", "-o", "out.csv"]
+    frames = solo(acts=(("jump", 0.4, 2), ("jack", 2, 8)), seconds=8)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen(command, cwd=tmp_path, **pipes) as process:
+        process.stdin.write(b"".join(live_ts(frames)))
+        assert json.loads(process.stdout.readline())["label"] == "jump"
+        process.stdout.close()
+        process.terminate()
+        assert process.wait() == 0
+    assert [row["label"] for row in rows(tmp_path / "out.csv")] == ["jump", "jack"]
+
+
+def test_several_streams_get_a_file_each(detect):
+    parts = live_ts(solo())
+    with serve_http(parts, finite=True, pace=200) as server:
+        outcome = detect(f"{server.url}/a.ts", f"{server.url}/b.ts", "-o", "out.vtt")
+    assert outcome.status == 0
+    assert {path.name: path.read_text().count("-->") for path in Path().glob("*.vtt")} == {
+        "out.a.vtt": 2,
+        "out.b.vtt": 2,
+    }
+
+
+def test_a_password_is_in_no_error(detect, shell, model):
+    with serve_http([], status="401 Unauthorized") as server:
+        address = server.url.replace("//", "//me:hunter2@")
+        outcomes = detect(address), detect(f"x{address}"), shell("detect", address, model)
+    assert [(outcome.status, len(outcome.err)) for outcome in outcomes] == [(1, 1), (1, 1), (2, 1)]
+    assert "hunter2" not in str(outcomes)
