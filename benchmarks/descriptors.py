@@ -50,6 +50,20 @@ def real_descriptors(
     return stored, asked
 
 
+def kept_descriptors(
+    path: Path | None, folders: Sequence[Path], kind: FeatureKind, *, count: int, queries: int
+) -> tuple[Bytes, Bytes]:
+    """Read `real_descriptors` from the ``.npz`` file at `path`, which is made if it is missing."""
+    if path and path.exists():
+        with np.load(path) as kept:
+            return kept["stored"], kept["queries"]
+    stored, asked = real_descriptors(folders, kind, count=count, queries=queries)
+    if path:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        np.savez(path, stored=stored, queries=asked)
+    return stored, asked
+
+
 def _gather(videos: Sequence[Path], kind: FeatureKind, count: int) -> Bytes:
     mirror = FeatureSettings(kind, PAPER_SIZE).new_extractor().mirror
     found: list[list[Bytes]] = [[] for _ in videos]

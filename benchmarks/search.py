@@ -23,7 +23,7 @@ from actionvote.search.clusters import k_means
 from actionvote.search.forest import TREES, ForestIndex
 from actionvote.search.index import Metric, build_index
 from actionvote.search.inverted import InvertedIndex
-from benchmarks.descriptors import METRICS, real_descriptors
+from benchmarks.descriptors import METRICS, kept_descriptors
 
 PEERS = "faiss exact", "faiss IVF", "faiss HNSW", "hnswlib", "FLANN"
 
@@ -254,15 +254,13 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="an .npz file: made once, then read instead")
     options = parser.parse_args()
 
-    if options.keep and options.keep.exists():
-        with np.load(options.keep) as kept:
-            stored, queries = kept["stored"], kept["queries"]
-    else:
-        stored, queries = real_descriptors(
-            options.folders, options.features, count=options.count, queries=options.queries
-        )
-        if options.keep:
-            np.savez(options.keep, stored=stored, queries=queries)
+    stored, queries = kept_descriptors(
+        options.keep,
+        options.folders,
+        options.features,
+        count=options.count,
+        queries=options.queries,
+    )
     metric = METRICS[options.features]
     print(f"{len(stored)} x {stored.shape[1]} stored, {len(queries)} queries, {metric}")
     for row in compare(
