@@ -5,9 +5,10 @@ action finds neighbours of one class that are much nearer than the rest, and sco
 and untaught actions are about as far from everything, and score low, however many classes there
 are. So a fixed level does for refusal, down to one clip of one class.
 
-Held-out taught clips then adjust it. They may only lower the level: clips of one sitting
-resemble each other more than new footage will, and would otherwise make the model refuse it.
-They also set how steeply a lead in score turns into confidence.
+Held-out taught clips then move the level to just under their own scores. They may lower it
+freely but raise it only a little: clips of one sitting resemble each other more than new footage
+will, and would otherwise make the model refuse it. They also set how steeply a lead in score
+turns into confidence.
 """
 
 from collections.abc import Iterator, Mapping
@@ -25,10 +26,11 @@ from actionvote.search.interface import saved_array
 USUAL_NEIGHBORS = 32
 
 _USUAL_LEVEL = 0.30  # for motion features and local NBNN with the usual neighbours
+_MOST_RAISED = 1.12
 _USUAL_STEEPNESS = 40.0
 _REFUSED_SHARE = 0.05  # of the held-out clips that are named rightly
 _SLACK = 0.92  # new footage scores a little under held-out groups,
-_UNGROUPED_SLACK = 0.8  # and well under held-out clips that may share a subject and a scene
+_UNGROUPED_SLACK = 0.85  # and well under held-out clips that may share a subject and a scene
 _UNTAUGHT_ODDS = 0.25  # of meeting an untaught action, before looking
 _DOUBT = 6  # imaginary points that support nothing: a few stray points prove little
 _FOLDS = 5
@@ -107,7 +109,7 @@ class Calibration:
             grouped = 0 < lesson.groups.max() < len(lesson.groups) - 1
             slack = _SLACK if grouped else _UNGROUPED_SLACK
             lowest = slack * float(np.quantile(scores.max(axis=1)[right], _REFUSED_SHARE))
-            level = min(level or lowest, lowest)
+            level = min(_MOST_RAISED * level or lowest, lowest)
 
         def surprise(candidate: Self) -> float:
             chances = candidate.probabilities(scores)[np.arange(len(scores)), classes]

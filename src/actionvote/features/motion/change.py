@@ -21,6 +21,7 @@ MOST_AREAS = 12
 _FEWEST_TILES = 3
 _JITTER = 0.08  # half-resolution pixels that an edge may shift without counting as change
 _NOISE_SIGMAS = 4.0
+_HEAVY_NOISE = 8.0
 _BLACK, _WHITE = 6, 249  # letterbox bars and burnt-out sky say nothing about the noise
 _GRID = 16  # pixels between the points that measure the camera's motion
 
@@ -54,7 +55,9 @@ class Change:
 def find_change(before: Bytes, after: Bytes) -> Change:
     """Compare two grey frames ``(row, column)`` of the same size."""
     steady = _compare(before, after, np.zeros(2))
-    if not _is_everywhere(steady.tiles):
+    everywhere = _is_everywhere(steady.tiles)
+    # A finely textured scene that moves as a whole can pass for heavy noise.
+    if not everywhere and steady.threshold < _HEAVY_NOISE:
         return steady
     camera = _camera_motion(before, after)
     if camera is None:
@@ -68,7 +71,9 @@ def find_change(before: Bytes, after: Bytes) -> Change:
     difference = cv2.absdiff(before, after)
     cv2.copyTo(before, np.less_equal(cv2.blur(difference, (5, 5)), 1).view(np.uint8), warped)
     # A large actor also changes most of the picture, but undoing its motion spoils the rest.
-    if cv2.norm(before, warped, cv2.NORM_L1) > 0.95 * cv2.norm(difference, cv2.NORM_L1):
+    # True noise falls by up to a fifth, merely from being interpolated.
+    allowed = 0.95 if everywhere else 0.6
+    if cv2.norm(before, warped, cv2.NORM_L1) > allowed * cv2.norm(difference, cv2.NORM_L1):
         return steady
     middle = np.array([width / 2, height / 2, 1])
     return _compare(before, warped, camera @ middle - middle[:2])
