@@ -1,6 +1,7 @@
 """Real streams, served on the loopback interface."""
 
 import threading
+import time
 from itertools import islice
 
 import pytest
@@ -44,6 +45,23 @@ def test_a_break_ends_the_event_at_once_and_the_stream_is_taken_up_again(caplog)
     assert "the stream broke off" in str(warned[0].message)
     assert "no frames from" in str(warned[1].message)
     assert "reconnecting" in caplog.text
+
+
+def test_falling_behind_drops_frames_and_says_so(monkeypatch):
+    class Stumbling(live.Follower):
+        def feed(self, frames):
+            while frames.start == 0 and len(server.sent) < 70:
+                time.sleep(0.01)
+            return super().feed(frames)
+
+    monkeypatch.undo()
+    monkeypatch.setattr(live, "Follower", Stumbling)
+    with serve_rtsp(solo(acts=(("jack", 0, 4),), seconds=6), pace=40, hold=True) as server:
+        watching = new_recognizer().watch(server.url)
+        with pytest.warns(ActionVoteWarning, match=r"dropped \d+ frames .* to keep up"):
+            event = next(watching)
+        watching.close()
+    assert (event.label, event.start > 0.5) == ("jack", True)
 
 
 def test_an_interrupt_is_passed_on_after_the_last_event(monkeypatch):
