@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 from actionvote.runtime.files import cache_folder
 
@@ -44,10 +45,12 @@ def kernel(function: Function) -> Function:
 def subkernel(function: Function) -> Function:
     """Compile a function that only kernels call, which spares it a Python entry point.
 
+    Unlike `numba.njit`, this does not compile it again for every constant that it is passed.
+
     Numba's cache watches only the calling kernel's file: after editing a subkernel that lives
     in another file, touch its callers' files.
     """
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
 def _private_temporary_folder() -> Path:
