@@ -27,6 +27,8 @@ from benchmarks import scenes
 from benchmarks.scenes import Scene, Take
 
 FOLDS = 3
+APART, CLOSE = 35, 10
+"""Pixels between pasted actors at their nearest. They are about 70 tall."""
 PLACED = 0.8
 """An event is on its actor if its box's centre is in the true box in this share of its frames."""
 
@@ -90,8 +92,8 @@ class Bench:
                     "two, stacked": scenes.stacked(trio[:2]),
                     "two of one action, stacked": scenes.stacked([trio[0], twin]),
                     "three, stacked": scenes.stacked(trio),
-                    "two, close on one background": scenes.abreast(trio[:2], background),
-                    "three, close on one background": scenes.abreast(trio, background),
+                    "two, pasted apart": scenes.abreast(trio[:2], background, clearance=APART),
+                    "two, pasted close": scenes.abreast(trio[:2], background, clearance=CLOSE),
                     "two, crossing": scenes.crossing(
                         trio[0], _pick(random, passers, trio[0]), background
                     ),

@@ -17,8 +17,7 @@ from actionvote.video.reader import read_pictures
 from actionvote.video.source import open_video
 
 TRAVELLING = {"jump", "run", "side", "skip", "walk"}
-CLEARANCE = 10
-"""Pixels between the outermost reach of actors who stand close. They are about 70 tall."""
+_BORDER = 20  # pixels
 _NOISE = 1.5  # grey levels, on a background that would otherwise be perfectly still
 
 
@@ -84,14 +83,14 @@ def stacked(takes: Sequence[Take]) -> Scene:
     return Scene(frames, [take.label for take in takes], boxes)
 
 
-def abreast(takes: Sequence[Take], background: Bytes) -> Scene:
-    """Paste actors on one background, so that their reaches are only `CLEARANCE` apart."""
+def abreast(takes: Sequence[Take], background: Bytes, *, clearance: int) -> Scene:
+    """Paste actors on one background, with `clearance` pixels between all that they reach."""
     length = min(len(take.boxes) for take in takes)
-    shifts, edge = [], 2 * CLEARANCE
+    shifts, edge = [], _BORDER
     for take in takes:
         shifts.append(edge - int(take.boxes[:length, 0].min()))
-        edge = shifts[-1] + int(take.boxes[:length, 2].max()) + CLEARANCE
-    extra = max(edge + CLEARANCE - background.shape[1], 0)
+        edge = shifts[-1] + int(take.boxes[:length, 2].max()) + clearance
+    extra = max(edge - clearance + _BORDER - background.shape[1], 0)
     return _pasted(takes, shifts, np.pad(background, ((0, 0), (0, extra)), mode="symmetric"))
 
 

@@ -5,6 +5,7 @@ from actionvote.features.points import POINT, Features
 from actionvote.features.stream import Stretch
 from actionvote.recognizer.actors import boxes_of_points, points_of_actor
 from actionvote.video.frames import SOURCE_FRAME, Geometry
+from tests.locate.scripted import CLASSES, Part, film, linked
 
 LEFT_HALF = np.array([0, 0, 50, 100])
 
@@ -52,3 +53,17 @@ def test_points_take_their_own_actors_box_in_working_pixels():
         boxes_of_points(stretch, annotated),
         [[0, 0, 20, 30], [70, 0, 90, 30], [np.nan] * 4, [2, 2, 22, 32]],
     )
+
+
+def test_the_box_round_a_whole_walk_leaves_out_an_actor_who_stands_inside_it():
+    walk, wave = Part("walk", 0, 80, (0, 30, 20, 90), 2), Part("wave", 0, 80, (120, 40, 140, 60))
+    stretch = linked(film([walk, wave], 80))
+    for label, box in (("walk", (0, 30, 180, 90)), ("wave", wave.box)):
+        kept = points_of_actor(stretch.features, np.array(box), tracked=True)
+        assert (kept == stretch.votes.supporters(CLASSES.index(label))).mean() > 0.97
+
+
+def test_a_box_round_two_hands_keeps_both():
+    hands = [Part("clap", 0, 40, (40, 50, 50, 60)), Part("clap", 0, 40, (80, 50, 90, 60))]
+    features = linked(film(hands, 40)).features
+    assert points_of_actor(features, np.array([38, 48, 92, 62]), tracked=True).all()

@@ -22,6 +22,7 @@ from actionvote.locate.moments import Moment
 
 _MEMORY = 25  # steps over which two tracks' agreement is averaged
 _JOIN, _PART = 0.4, 0.2  # shares of the smaller expected box that the other covers
+_APART = 8.0
 _FORGOTTEN = 250  # frames
 _CLOSE = 0.3  # of the longest side: the extractor describes closer blobs as one actor
 _NEGLIGIBLE = 0.25  # of an actor's area: a smaller neighbour hardly changes its votes
@@ -80,7 +81,9 @@ class Actors:
         for elder, younger in combinations(moments, 2):
             bond = self._bonds.setdefault((elder.track, younger.track), _Bond())
             a, b = elder.movement, younger.movement
-            agreement = shared(a, b) / max(min(area(a), area(b)), 1)
+            # It is negative for boxes that lie apart, so that no later crossing makes up for that.
+            apart = min(max(gap(a, b), 0) / max(longest(a), longest(b), 1), 1)
+            agreement = shared(a, b) / max(min(area(a), area(b)), 1) - _APART * apart
             bond.met, bond.steps = elder.frame, bond.steps + 1
             bond.agreement += (agreement - bond.agreement) / min(bond.steps, _MEMORY)
             joined = bond.agreement > (_PART if bond.joined else _JOIN)
@@ -112,9 +115,8 @@ class Actors:
         if moment.area < _FAINT * peak:
             return []
         carried = shifted(last.box, moment.flow[0] * ahead, moment.flow[1] * ahead)
-        follows = ahead <= COAST and _ALIKE < max(
-            overlap(last.box, moment.box), overlap(carried, moment.box)
-        )
+        alike = max(overlap(last.box, moment.box), overlap(carried, moment.box))
+        follows = ahead <= COAST and alike > _ALIKE
         kept = ([moment] if past.passed_on else [last, moment]) if follows else []
         # A single outsize blob, as at a cut, must not make all that comes after it look faint.
         past.last, past.passed_on = moment, follows
@@ -144,6 +146,7 @@ def has_left(moments: Sequence[Moment]) -> bool:
 def _mark_crowding(one: Moment, other: Moment) -> None:
     # A point is described by the steps round it, in which the two were or will be closer.
     closest = gap(one.box, other.box) - REACH * STEP * dist(one.flow, other.flow)
-    if closest < _CLOSE * max(longest(one.box), longest(other.box)):
-        one.crowded |= other.area > _NEGLIGIBLE * one.area
-        other.crowded |= one.area > _NEGLIGIBLE * other.area
+    room = closest / (_CLOSE * max(longest(one.box), longest(other.box), 1))
+    for actor, neighbour in ((one, other), (other, one)):
+        if neighbour.area > _NEGLIGIBLE * actor.area:
+            actor.room = min(actor.room, room)

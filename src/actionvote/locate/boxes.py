@@ -80,7 +80,8 @@ def in_source(boxes: Floats, geometry: Geometry) -> Floats:
     """Bring ``(..., 4)`` working boxes to source pixels: inside the picture, and never empty."""
     size = np.array([geometry.width, geometry.height])
     low = boxes[..., :2].clip(0, size - 1)
-    return geometry.to_source(np.concatenate([low, boxes[..., 2:].clip(low + 1, size)], axis=-1))
+    corners = np.concatenate([low, boxes[..., 2:].clip(low + 1, size)], axis=-1)
+    return np.round(geometry.to_source(corners), 2)
 
 
 def _whole_actor(frames: Ints, course: Floats, when: Ints, voted: Floats) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from actionvote.classify.votes import Votes
+from actionvote.features.motion.moments import SAMPLES
 from actionvote.features.motion.rectangles import Rectangle, union
 from actionvote.locate.boxes import CONTEXT, steady_boxes
 from actionvote.locate.moments import Moment, gather
@@ -14,7 +15,8 @@ from actionvote.runtime.arrays import Floats, Records
 MOST_VOTES = 4096
 """A longer event is judged by an even sample of its points."""
 
-_FEWEST_CLEAR = 12  # points
+_PIXELS_A_POINT = 10
+_FEWEST_CLEAR = 24  # points
 
 
 class Draft:
@@ -47,9 +49,12 @@ class Draft:
         points, votes = gather(around)
         counts = [len(moment.rows) for moment in around]
         rows = np.arange(sum(counts[: own.start]), sum(counts[: own.stop]))
-        clear = rows[np.repeat([not moment.crowded for moment in moments], counts[own])]
-        # Votes cast while actors cross speak of both, so the others stand in for them.
-        self._keep(votes[np.resize(clear, len(rows)) if len(clear) >= _FEWEST_CLEAR else rows])
+        # Votes cast beside another actor speak of both, so the clearest ones stand in for them.
+        room = np.repeat([moment.room for moment in moments], counts[own])
+        enough = min(np.sort(room)[-_FEWEST_CLEAR:][0], 1)
+        # Nor is an actor less certain because a larger one drew most of the points.
+        deserved = sum(min(int(moment.area / _PIXELS_A_POINT), SAMPLES) for moment in moments)
+        self._keep(votes[np.resize(rows[room >= enough], max(len(rows), deserved))])
 
         winner = int(self.votes.support.sum(axis=0).argmax())
         boxes = steady_boxes(around, points, votes, winner, self._taught)[own]

@@ -41,8 +41,8 @@ class Moment:
     stretch: VotedStretch
     rows: list[int]
     """Its points in `stretch`."""
-    crowded: bool = False
-    """Whether another actor is so close that the votes speak of both."""
+    room: float = np.inf
+    """How far off the nearest other actor keeps. Under 1, the votes speak of both."""
 
     @property
     def start(self) -> int:
@@ -51,6 +51,10 @@ class Moment:
     @property
     def stop(self) -> int:
         return self.frame + HALF_STEP
+
+    @property
+    def crowded(self) -> bool:
+        return self.room < 1
 
     @property
     def weight(self) -> float:

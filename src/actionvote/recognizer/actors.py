@@ -2,15 +2,20 @@
 
 import numpy as np
 
+from actionvote.features.motion.rectangles import overlap
 from actionvote.features.points import Features
 from actionvote.features.settings import FeatureKind
 from actionvote.features.stream import AnyStretch, Stretch
-from actionvote.runtime.arrays import Floats, Mask, Records
+from actionvote.runtime.arrays import Floats, Ints, Mask, Records
 from actionvote.video.frames import RATE, Box
 
 MOSTLY_INSIDE = 0.5
 FITTING = 0.85
 """One actor has this share of its points in its box, in the frames in which it has any there."""
+FILLING = 0.5
+"""The IoU of a box with all of a track's points, from which the box was drawn round that track."""
+AWAY = 1.5
+"""In radii of an actor's points: its own parts lie nearer to its centre."""
 
 
 def keep_actor(stretch: AnyStretch, box: Box, kind: FeatureKind) -> AnyStretch:
@@ -26,6 +31,9 @@ def points_of_actor(features: Features, box: Floats, *, tracked: bool) -> Mask:
     those inside. An actor is then every track that lies mostly in the box, or else the one that
     has most points there, as when the box shows only where a walk begins. A track that spills far
     out of the box while it is there has joined two actors, and keeps only the points inside.
+
+    The box round a whole walk may hold other actors too. So where one track fills the box, those
+    that move at a distance from it are left out.
     """
     points = features.points
     x, y = points["x"], points["y"]
@@ -37,10 +45,36 @@ def points_of_actor(features: Features, box: Floats, *, tracked: bool) -> Mask:
     meant = counts >= MOSTLY_INSIDE * np.bincount(track)
     if counts[meant].sum() < MOSTLY_INSIDE * counts.sum():
         meant[counts.argmax()] = True
+    meant &= ~_bystanders(points, track, meant, box)
     moments = points["frame"].astype(np.int64) * len(tracks) + track
     present = np.isin(moments, moments[inside])
     one_actor = counts >= FITTING * np.bincount(track, present)
     return np.where(tracks[track] < 0, inside, meant[track] & (inside | one_actor[track]))
+
+
+def _bystanders(points: Records, track: Ints, meant: Mask, box: Floats) -> Mask:
+    """Mark the `meant` tracks that keep away from one that fills the box, if there is such."""
+    own = {number: points[track == number] for number in np.flatnonzero(meant)}
+    fills = {
+        number: overlap((p["x"].min(), p["y"].min(), p["x"].max(), p["y"].max()), box.tolist())
+        for number, p in own.items()
+    }
+    main = max(fills, key=lambda number: fills[number] * len(own[number]) ** 0.25)
+    marks = np.zeros(len(meant), bool)
+    if fills[main] < FILLING:
+        return marks
+    frames, slots = np.unique(own[main]["frame"], return_inverse=True)
+    places = np.column_stack([own[main]["x"], own[main]["y"]])
+    centres = np.column_stack([np.bincount(slots, axis) / np.bincount(slots) for axis in places.T])
+    radius = np.sqrt(np.square(places - centres[slots]).sum(axis=1).mean())
+    for number, other in own.items():
+        together = other[np.isin(other["frame"], frames)]
+        if number != main and 2 * len(together) > len(other):
+            x, y = centres[np.searchsorted(frames, together["frame"])].T
+            marks[number] = (
+                np.median(np.hypot(together["x"] - x, together["y"] - y)) > AWAY * radius
+            )
+    return marks
 
 
 def boxes_of_points(stretch: Stretch, annotated: Records) -> Floats:

@@ -12,7 +12,7 @@ A step has few blobs, so this is plain Python: arrays would cost more to set up 
 """
 
 from dataclasses import dataclass, field, replace
-from math import hypot
+from math import dist
 
 import numpy as np
 
@@ -34,9 +34,11 @@ MOST_RESTING = 16
 """The longest unseen are forgotten first."""
 
 _SETTLED = 4  # sightings, before which a track may be a flicker or a stray limb
+_STRAY = 0.08  # of an actor's bulk
 _PART_GAP = 0.2  # of an actor's longest side
 _WITHIN = 0.75  # of a box's area
 _OUTSIZE = 2.5  # a blob so many times wider and taller than an actor is a cut or a flash
+_BURST = 1.6  # an extent that grows so much in area is believed only in the second step
 _SHRINK = 0.2  # a step; the extent grows at once
 _ADAPT = 0.12  # a step, for the velocity
 _SAME_PACE = 0.008  # of the longest side, a frame
@@ -61,16 +63,26 @@ class _Track:
     swing: list[float] = field(default_factory=lambda: [0.0, 0.0])
     """Running means of the flow and of its magnitude, along each axis."""
     velocity: list[float] = field(default_factory=lambda: [0.0, 0.0])
+    bulk: float = 0.0
+    """A running mean of how many of its pixels move."""
     hidden: float = 0.0
     dwindling: bool = False
+    in_doubt: bool = False
 
     def expected(self, frame: int) -> Rectangle:
         ahead = frame - self.seen
         return shifted(self.extent, self.velocity[0] * ahead, self.velocity[1] * ahead)
 
-    def observe(self, frame: int, box: Rectangle, flow: list[float]) -> None:
-        x1, y1, x2, y2 = self.expected(frame)
+    def observe(self, frame: int, blob: _Blob) -> None:
+        box = blob.box
+        x1, y1, x2, y2 = expected = self.expected(frame)
         self.seen, self.sightings = frame, self.sightings + 1
+        # At a cut one blob covers the old place and the new, and must not lead from one to the other.
+        sudden = self.sightings > _SETTLED and area(box) > _BURST * area(expected)
+        self.in_doubt = sudden and not self.in_doubt
+        if self.in_doubt:
+            self.extent = expected
+            return
         axis = abs(self.velocity[1]) > abs(self.velocity[0])
         length = y2 - y1 if axis else x2 - x1
         fast = abs(self.velocity[axis]) > _SAME_PACE * length
@@ -82,7 +94,8 @@ class _Track:
             max(box[2], x2 + shrink * (box[2] - x2)),
             max(box[3], y2 + shrink * (box[3] - y2)),
         )
-        self.steer(flow, max(_ADAPT, 1 / self.sightings))
+        self.bulk += shrink * (blob.area - self.bulk)
+        self.steer(blob.flow, max(_ADAPT, 1 / self.sightings))
 
     def steer(self, flow: list[float], rate: float) -> None:
         for axis in range(2):
@@ -157,7 +170,7 @@ class Tracker:
                 track.seen, track.extent = frame, blob.box
             else:
                 track.hidden = 0
-                track.observe(frame, blob.box, blob.flow)
+                track.observe(frame, blob)
         return owned, crossing
 
     def _retire(self, frame: int) -> None:
@@ -172,13 +185,16 @@ class Tracker:
     def _distinct(self, frame: int, claimants: list[_Track]) -> list[_Track]:
         """End those of a blob's claimants that turn out to be parts of another."""
         kept: list[_Track] = []
-        for track in sorted(claimants, key=lambda t: (t.sightings < _SETTLED, -area(t.extent))):
+        for track in sorted(
+            claimants, key=lambda track: -track.bulk * min(track.sightings, _SETTLED)
+        ):
             box = track.expected(frame)
             for other in kept:
                 if covered(box, other.expected(frame)) > _WITHIN:
-                    apart = hypot(*(a - b for a, b in zip(track.drift, other.drift, strict=True)))
+                    apart = dist(track.drift, other.drift)
                     track.hidden += 1 if apart < _SAME_PACE * longest(other.extent) else 0.25
-            if kept and (track.sightings < _SETTLED or track.hidden > _PATIENCE):
+            stray = kept and track.sightings < _SETTLED and track.bulk < _STRAY * kept[0].bulk
+            if stray or (kept and track.hidden > _PATIENCE):
                 self._moving.remove(track)
             else:
                 kept.append(track)
@@ -242,8 +258,9 @@ def _divide(frame: int, blob: _Blob, tracks: list[_Track]) -> dict[_Track, _Blob
             else:
                 box[low] = min(max(box[low], start), stop - length)
             box[high] = box[low] + length
+    share = blob.area / sum(track.bulk for track in tracks)
     return {
-        track: _Blob((x1, y1, x2, y2), track.velocity.copy(), blob.area / len(tracks))
+        track: _Blob((x1, y1, x2, y2), track.velocity.copy(), share * track.bulk)
         for track, (x1, y1, x2, y2) in zip(tracks, boxes, strict=True)
     }
 
@@ -252,16 +269,21 @@ def _deal_points(
     points: list[list[float]], owned: dict[_Track, _Blob], crossing: set[_Track]
 ) -> list[int]:
     """Give each ``(x, y, flow x, flow y)`` to the nearest track; between equals, by its flow."""
-    numbers = []
-    for x, y, across, down in points:
-        least, owner = float("inf"), next(iter(owned))
-        for track, blob in owned.items():
-            x1, y1, x2, y2 = blob.box
-            cost = max(x1 - x, x - x2, y1 - y, y - y2, 0)
-            cost += hypot(across - track.velocity[0], down - track.velocity[1])
-            if cost < least:
-                least, owner = cost, track
-        if owner in crossing:
-            owner.steer([across, down], _ADAPT / 12)
-        numbers.append(owner.number)
-    return numbers
+    tracks = list(owned)
+    costs = [
+        [
+            max(box[0] - x, x - box[2], box[1] - y, y - box[3], 0) + dist(flow, track.velocity)
+            for track, box in ((track, blob.box) for track, blob in owned.items())
+        ]
+        for x, y, *flow in points
+    ]
+    owners = [tracks[row.index(min(row))] for row in costs]
+    for column, track in enumerate(tracks):
+        if track not in crossing:
+            continue
+        own = [point for point, owner in zip(points, owners, strict=True) if owner is track]
+        for point in own:
+            track.steer(point[2:], _ADAPT / 12)
+        if points and not own:  # without a point, a hidden actor would seem to have paused
+            owners[min(range(len(costs)), key=lambda row: costs[row][column])] = track
+    return [owner.number for owner in owners]
