@@ -50,11 +50,11 @@ def test_warnings_and_errors_reach_the_user():
 def test_teaching_that_fails_or_is_cancelled_keeps_the_model(
     workspace, open_workspace, key, folder
 ):
-    workspace.labels.edit("Mark", [], Mark(key, "bounce", 0, 2))
+    workspace.labels.edit("Mark", None, Mark(key, "bounce", 0, 2))
     workspace.teach(None, {})
     assert finished(workspace.jobs).state == "done"
     model = workspace.teacher.model_file.read_bytes()
-    workspace.labels.edit("Mark", [], Mark(key, "other", 3, 5))
+    workspace.labels.edit("Mark", None, Mark(key, "other", 3, 5))
 
     def cancelled_midway(job):
         job.progress = lambda done, total: (workspace.jobs.cancel(), Job.progress(job, done, total))

@@ -34,7 +34,7 @@ def labels(workspace):
 
 
 def add(labels, mark):
-    return labels.edit("Mark", [], mark)
+    return labels.edit("Mark", None, mark)
 
 
 def test_marks_make_a_table_that_the_commands_read(labels, table, key, folder):
@@ -63,13 +63,13 @@ def test_a_table_from_a_spreadsheet_keeps_every_byte(labels, table, key, encodin
 def test_an_edit_touches_only_its_own_cell(labels, table, key):
     table.write_bytes(THEIRS.encode())
     walk = Mark(key, "walk", 1.5, 3)
-    labels.edit("Trim", [walk], replace(walk, end=2.5))
+    labels.edit("Trim", walk, replace(walk, end=2.5))
     assert table.read_bytes() == THEIRS.replace("0:01,5;3", "0:01,5;2,5").encode()
 
 
 def test_undoing_a_deletion_brings_back_the_users_cells_in_their_place(labels, table, key):
     table.write_bytes(THEIRS.encode())
-    labels.edit("Delete", [Mark(key, "walk", 1.5, 3)], None)
+    labels.edit("Delete", Mark(key, "walk", 1.5, 3), None)
     assert "limps" not in table.read_text()
     labels.undo()
     assert table.read_bytes() == THEIRS.encode()
@@ -168,6 +168,12 @@ def test_a_mark_that_teaching_would_refuse_is_refused_at_once(labels, table, key
 def test_another_spelling_means_the_same_action(labels, key):
     add(labels, Mark(key, "Sit down", 1, 2))
     assert add(labels, Mark(key, " sit  DOWN", 3, 4)).label == "Sit down"
+
+
+def test_the_same_mark_is_not_added_twice(labels, key):
+    add(labels, Mark(key, "wave", 1, 2))
+    with pytest.raises(ActionVoteError, match="there already"):
+        add(labels, Mark(key, "Wave", 1, 2))
 
 
 def test_renaming_reaches_every_row_and_keeps_the_actions_key(labels, table, key):

@@ -104,15 +104,15 @@ def test_verdicts_hold_for_the_next_models_events(workspace, found, judge, key):
 
 def test_what_was_marked_by_hand_needs_no_review(workspace, found, key):
     for mark in (Mark(key, "wave", 0, 2), Mark(key, "jump", 3, 5), Mark(key, "wave", 6, 7)):
-        workspace.labels.edit("Mark", [], mark)
+        workspace.labels.edit("Mark", None, mark)
     found(event("wave", 0, 2.2), event("wave", 3, 5), event("wave", 6, 10))
     assert statuses(workspace, key) == ["accepted", "relabelled", "open"]
     assert exported(workspace) == [("wave", 0, 2.2), ("jump", 3, 5), ("wave", 6, 10)]
 
 
 def test_a_rejection_never_teaches_a_marked_action_as_background(workspace, found, judge, key):
-    workspace.labels.edit("Mark", [], Mark(key, "wave", 1, 2))
-    workspace.labels.edit("Mark", [], Mark(key, "wave", 4, 5, RIGHT))
+    workspace.labels.edit("Mark", None, Mark(key, "wave", 1, 2))
+    workspace.labels.edit("Mark", None, Mark(key, "wave", 4, 5, RIGHT))
     found(event("wave", 0, 6), event("wave", 1.2, 1.8, track=1))
     assert judge(0, "background").span == (2, 6)
     with pytest.raises(DataError, match="marked an action here"):

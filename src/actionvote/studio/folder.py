@@ -7,8 +7,12 @@ import hashlib
 import os
 from functools import lru_cache
 from pathlib import Path
+from typing import cast
 
+from actionvote.datasets.example import Example
 from actionvote.errors import InputError
+from actionvote.runtime.arrays import Array
+from actionvote.studio.marks import Mark
 from actionvote.video.source import Video, find_videos, open_video
 
 Signature = tuple[int, int]
@@ -65,6 +69,11 @@ class Folder:
         """Probe a video, or give the result of the last time if the file has not changed."""
         path = self.path(key)
         return _probe(path, signature(path))
+
+    def example(self, mark: Mark) -> Example:
+        """Make an example of a mark. It holds the open video, which is then not probed again."""
+        video = cast(Array, self.open(mark.video))
+        return Example(video, mark.label, mark.start, mark.end, mark.box, origin="This mark")
 
     def _key(self, real: Path) -> str:
         return hashlib.sha256(os.fsencode(real.relative_to(self.root).as_posix())).hexdigest()[:16]

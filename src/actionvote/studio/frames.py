@@ -9,13 +9,14 @@ from collections.abc import Generator
 from dataclasses import dataclass
 
 import cv2
+import numpy as np
 
-from actionvote.runtime.arrays import Bytes
+from actionvote.runtime.arrays import Bytes, Ints
 from actionvote.video.reader import read_pictures
 from actionvote.video.source import Video
 
 _OPEN_DECODERS = 3
-_REACH = 25  # frames: decoding on to one so near is cheaper than going back to a keyframe
+_REACH = 8  # frames that are decoded in about the time that opening a file takes
 _QUALITY = 88
 
 
@@ -51,9 +52,11 @@ class FrameServer:
         return images
 
     def _take(self, video: Video, first: int, max_side: int) -> _Cursor:
+        keys = keyframes(video)
+        farthest = keys[keys <= first].max(initial=0) if video.timeline else first
         with self._lock:
             for place, cursor in enumerate(self._idle):
-                near = 0 <= first - cursor.number <= _REACH
+                near = farthest - _REACH <= cursor.number <= first
                 if near and cursor.video is video and cursor.max_side == max_side:
                     return self._idle.pop(place)
         pictures = read_pictures(video, start=float(video.times[first]), max_side=max_side)
@@ -64,6 +67,12 @@ class FrameServer:
             self._idle.insert(0, cursor)
             while len(self._idle) > _OPEN_DECODERS:
                 self._idle.pop().pictures.close()
+
+
+def keyframes(video: Video) -> Ints:
+    """Give the numbers of the frames at which decoding can start, where not all are such."""
+    timeline = video.timeline
+    return timeline.numbers[timeline.keyframes["index"]] if timeline else np.zeros(0, np.int32)
 
 
 def _as_jpeg(picture: Bytes) -> bytes:

@@ -4,7 +4,9 @@ import csv
 import io
 import json
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from actionvote.datasets.columns import Table
 from actionvote.datasets.sheets import DELIMITERS
@@ -33,13 +35,15 @@ class Grid:
         self._encoding = json.detect_encoding(content)
         text = content.decode(self._encoding)
         self._newline = "\r\n" if "\r\n" in text else "\n"
+        above = len(table.titles)
         self._delimiter = next(
             delimiter
             for delimiter in DELIMITERS
-            if _widths(_split(text, delimiter), len(table.titles)) == [len(table.names)]
+            for header in islice(_split(text, delimiter), above, above + 1)
+            if len(header.cells) == len(table.names)
         )
-        self.lines = _split(text, self._delimiter)
-        self._header = self.lines[len(table.titles)]
+        self.lines = list(_split(text, self._delimiter))
+        self._header = self.lines[above]
 
     @property
     def columns(self) -> list[tuple[str, int]]:
@@ -64,8 +68,9 @@ class Grid:
 
     def insert(self, line: Line, place: int | None) -> None:
         """Add a row at `place` if that is below the header, and otherwise at the end."""
-        below = place is not None and place > self.lines.index(self._header)
-        self.lines.insert(place if below and place else len(self.lines), line)
+        if place is None or place <= self.lines.index(self._header):
+            place = len(self.lines)
+        self.lines.insert(place, line)
 
     def encode(self) -> bytes:
         """Give the file's new content."""
@@ -79,15 +84,10 @@ class Grid:
         return text.getvalue().encode(self._encoding)
 
 
-def _split(text: str, delimiter: str) -> list[Line]:
+def _split(text: str, delimiter: str) -> Iterator[Line]:
     physical = list(io.StringIO(text, newline=""))
     reader = csv.reader(physical, delimiter=delimiter, skipinitialspace=True)
-    lines, taken = [], 0
+    taken = 0
     for cells in reader:
-        lines.append(Line(cells, "".join(physical[taken : reader.line_num])))
+        yield Line(cells, "".join(physical[taken : reader.line_num]))
         taken = reader.line_num
-    return lines
-
-
-def _widths(lines: list[Line], number: int) -> list[int]:
-    return [len(line.cells) for line in lines[number : number + 1]]

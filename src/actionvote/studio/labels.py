@@ -3,17 +3,15 @@
 import threading
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
-from typing import cast
 
 from actionvote.classify.voting import BACKGROUND
 from actionvote.datasets.check import check_examples, clashing_labels
 from actionvote.datasets.example import Example
 from actionvote.datasets.read import read_examples
 from actionvote.errors import ActionVoteWarning, DataError, UsageError
-from actionvote.runtime.arrays import Array
 from actionvote.studio.folder import Folder
 from actionvote.studio.marks import Change, Mark, microseconds
 from actionvote.studio.table import Contents, Entry, LabelTable
@@ -68,14 +66,14 @@ class Labels:
         """Give the rows whose videos are in the folder."""
         return [e for e in self.now().contents.entries if e.mark.video in self._folder.videos]
 
-    def edit(self, title: str, before: Sequence[Mark], after: Mark | None) -> Mark | None:
-        """Put one mark, or none, in the place of some others. Give it as it was saved."""
+    def edit(self, title: str, before: Mark | None, after: Mark | None) -> Mark | None:
+        """Add, change or delete a mark, and give it as it was saved."""
         with self._lock:
             after = after and self._tidied(after)
-            first, *others = before or [None]
-            marks = self.now().by_video.get(after.video, []) if after else []
-            if after != first and not (first is None and after in marks):
-                self._do(title, [Change(first, after), *(Change(mark, None) for mark in others)])
+            if after != before:
+                if after and after in self.now().by_video.get(after.video, []):
+                    raise UsageError("That mark is there already.")
+                self._do(title, [Change(before, after)])
             return after
 
     def rename(self, old: str, new: str) -> None:
@@ -92,13 +90,15 @@ class Labels:
         with warnings.catch_warnings(action="ignore", category=ActionVoteWarning):
             examples = read_examples(self._folder.root)
         with self._lock:
-            marked, marks = self.now().by_video, {}
+            marked, marks, spell = self.now().by_video, {}, cache(self._spelling)
             for example in examples:
-                key = self._folder.key(Path(str(example.video)))
-                if key in self._folder.videos and key not in marked:
-                    marks[Mark(key, self._spelling(example.label), example.start, example.end)] = 0
+                assert isinstance(example.video, Path)
+                key = self._folder.key(example.video)
+                if key and key in self._folder.videos and key not in marked:
+                    mark = Mark(key, spell(example.label), example.start, example.end)
+                    marks[mark] = Change(None, mark)
             if marks:
-                self._do("Label by subfolder", [Change(None, mark) for mark in marks])
+                self._do("Label by subfolder", list(marks.values()))
             return len(marks)
 
     def undo(self) -> Step | None:
@@ -127,11 +127,10 @@ class Labels:
             return source.pop()
 
     def _tidied(self, mark: Mark) -> Mark:
-        label = self._spelling(mark.label)
-        video = cast(Array, self._folder.open(mark.video))  # so that it is not probed again
-        check_examples([Example(video, label, mark.start, mark.end, mark.box, origin="This mark")])
+        mark = replace(mark, label=self._spelling(mark.label))
+        check_examples([self._folder.example(mark)])
         start, end = (time and microseconds(time) for time in (mark.start, mark.end))
-        return replace(mark, label=label, start=start, end=end)
+        return replace(mark, start=start, end=end)
 
     def _spelling(self, name: str, *, besides: str | None = None) -> str:
         """Take ``Wave`` for the ``wave`` that is there: teaching refuses a table with both."""

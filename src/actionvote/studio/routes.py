@@ -10,7 +10,7 @@ from fastapi import APIRouter, Body, Query, Response
 from actionvote.errors import UsageError
 from actionvote.studio import views
 from actionvote.studio.exports import export_events
-from actionvote.studio.frames import FrameServer
+from actionvote.studio.frames import FrameServer, keyframes
 from actionvote.studio.labels import Step
 from actionvote.studio.marks import Mark
 from actionvote.studio.workspace import Workspace
@@ -45,7 +45,7 @@ def video_routes(workspace: Workspace) -> APIRouter:
         video = folder.open(key)
         losses = [loss.text for loss in video.timeline.losses] if video.timeline else []
         facts = {"width": video.width, "height": video.height, "duration": video.duration}
-        return reply(facts | {"losses": losses[:3]})
+        return reply(facts | {"keyframes": keyframes(video).tolist(), "losses": losses[:3]})
 
     @router.get("/times")
     def times(key: str) -> Response:
@@ -104,7 +104,7 @@ def label_routes(workspace: Workspace) -> APIRouter:
         if (mark := before or after) is None:
             raise UsageError("Give the mark before the change, after it, or both.")
         verb = "Mark" if before is None else "Delete" if after is None else "Change"
-        return saved(labels.edit(f"{verb} {mark.label}", [before] if before else [], after))
+        return saved(labels.edit(f"{verb} {mark.label}", before, after))
 
     @router.post("/verdicts")
     def judge(number: Annotated[int, Body(ge=0)], verdict: Mark) -> Response:

@@ -50,7 +50,7 @@ def serve(
     if table.suffix.lower() not in (".csv", ".tsv"):
         raise UsageError(f"{table}: the studio keeps labels in a CSV or TSV table")
     folder = Folder(path)
-    table = Path(os.path.normpath(folder.confine(folder.root / table)))
+    table = folder.confine(folder.root / table).resolve()
     with _listen(port) as listener, _only_studio(folder):
         workspace = Workspace(folder, table, template)
         token, port = secrets.token_urlsafe(24), listener.getsockname()[1]

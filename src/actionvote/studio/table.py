@@ -8,7 +8,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 from actionvote.datasets.cells import format_number, parse_number
@@ -86,7 +85,9 @@ class LabelTable:
                 scratch.write_bytes(editor.grid.encode())
             except UnicodeEncodeError as error:
                 raise OutputError(self.path, "cannot hold a name that is not Unicode") from error
-            self._check(self._parse(scratch), old, changes)
+            new, written = self._parse(scratch), signature(scratch)
+            self._check(new, old, changes)
+        self._signature, self._contents = written, new
         return undo[::-1]
 
     def _check(self, new: Contents, old: Contents, changes: Sequence[Change]) -> None:
@@ -110,15 +111,18 @@ class LabelTable:
                 return Contents(content)
             if (table := find_table(path, [LABELS])) is None:
                 raise InputError(path, NO_HEADER)
+            table.path = self.path  # Messages must not name the scratch file.
             examples = parse_labels(table, problems)
         except ActionVoteError as error:
             return Contents(content, problems=[str(error)])
         if problems:
             return Contents(content, problems=problems)
-        lines, key_of, entries = Grid(content, table).lines, cache(self._folder.key), []
+        lines, entries = Grid(content, table).lines, []
+        listed = {video: key for key, video in self._folder.videos.items()}
         column = table.names.index(REVIEWED) if REVIEWED in table.names else None
         for example in examples:
-            if key := key_of(Path(str(example.video))):
+            assert isinstance(example.video, Path)
+            if key := listed.get(example.video) or self._folder.key(example.video):
                 number = int(example.origin.rpartition(" ")[2]) - 1
                 where = example.start, example.end, example.box
                 reviewed = _parse_span(lines[number].get(column))
@@ -152,7 +156,8 @@ class _Editor:
         if after is None:
             place = self.grid.lines.index(line)
             del self.grid.lines[place]
-            return Change(None, before, place, dict(zip(self.grid.columns, line.cells)))  # noqa: B905
+            cells = {column: line.get(n) for n, column in enumerate(self.grid.columns)}
+            return Change(None, before, place, cells)
         if not change.cells:
             self._fill(line, before, after)
         self._lines[after].append(line)

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from actionvote.datasets.example import Example
 from actionvote.errors import DataError, UsageError
 from actionvote.locate.results import Event
 from actionvote.recognizer.recognizer import ActionRecognizer, load
@@ -111,13 +110,12 @@ class Teacher:
         ):
             events = [_with_keys(event, lesson) for event in recording.events]
             self._findings.put(key_of[recording.video], events, lesson.stamp)
-            job.notes += recording.warnings
             count += len(events)
         return count
 
     def actors(self, key: str, start: float, end: float) -> list[Box]:
         """Give the area that each moving thing covers in a range, the busiest first."""
-        example = Example(self._folder.path(key), "actor", start, min(end, start + ACTOR_SECONDS))
+        example = self._folder.example(Mark(key, "actor", start, min(end, start + ACTOR_SECONDS)))
         recognizer = ActionRecognizer(jobs=self._template.jobs, cache=False)
         (clip,) = recognizer.extract_clips([example])
         blobs, boxes = clip.features.blobs, []

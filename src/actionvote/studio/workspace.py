@@ -52,13 +52,13 @@ class Workspace:
             raise DataError(["That event is from an earlier search. Nothing was changed."])
         # An earlier model's longer event may have had a verdict that also covers other events.
         alone = earlier and earlier.reviewed and sum(mark is earlier for _, mark in events) == 1
-        replaced = [earlier] if earlier and alone else []
+        replaced = earlier if alone else None
         verdict = replace(
             verdict, end=min(verdict.span[1], self.folder.open(verdict.video).duration)
         )
         if verdict.is_background:
             marks = self.labels.now().by_video.get(verdict.video, [])
-            verdict = review.spare_actions(verdict, [m for m in marks if m not in replaced])
+            verdict = review.spare_actions(verdict, [m for m in marks if m != replaced])
         verb = {"accepted": "Accept", "relabelled": "Relabel", "rejected": "Reject"}
         title = f"{verb[review.status(event, verdict)]} {event.label}"
         return self.labels.edit(title, replaced, verdict)

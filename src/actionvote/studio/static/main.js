@@ -19,15 +19,26 @@ import { timeline } from "./timeline/timeline.js";
 
 await startSync();
 
-const panels = { mark: markPanel(), teach: teachPanel(), review: reviewPanel(), export: exportPanel() };
+const panels = {
+  mark: markPanel(),
+  teach: teachPanel(),
+  review: reviewPanel(),
+  export: exportPanel(),
+};
 
 document.body.append(
   header(),
   banners(),
-  h("div.columns",
+  h(
+    "div.columns",
     library(),
     h("main", h("div.screen", stage(), toasts()), transport(), timeline()),
-    h("aside.side", progress(), live(["step"], () => panels[state.step]))),
+    h(
+      "aside.side",
+      progress(),
+      live(["step"], () => panels[state.step]),
+    ),
+  ),
   shortcuts(),
 );
 restorePlace();

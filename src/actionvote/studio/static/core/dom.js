@@ -61,7 +61,8 @@ const ICONS = {
 
 export function icon(name) {
   const [svg, path] = ["svg", "path"].map((tag) =>
-    document.createElementNS("http://www.w3.org/2000/svg", tag));
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
   svg.setAttribute("viewBox", "0 0 24 24");
   svg.setAttribute("aria-hidden", "true");
   path.setAttribute("d", ICONS[name]);
@@ -71,16 +72,23 @@ export function icon(name) {
 
 export function iconButton(name, title, onclick, { key, ...attributes } = {}) {
   const hint = key ? `${title} (${key})` : title;
-  return button(icon(name), onclick, { kind: "icon", title: hint, "aria-label": title, ...attributes });
+  return button(icon(name), onclick, {
+    kind: "icon",
+    title: hint,
+    "aria-label": title,
+    ...attributes,
+  });
 }
 
-export const emptyState = (symbol, title, ...rest) => h("div.empty", icon(symbol), h("h3", title), rest);
+export const emptyState = (symbol, title, ...rest) =>
+  h("div.empty", icon(symbol), h("h3", title), rest);
 
 /** Give a canvas one pixel for each of the screen's, and a context that counts in CSS pixels. */
 export function freshContext(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;
   const [columns, rows] = [width, height].map((side) => Math.round(side * devicePixelRatio));
-  if (canvas.width !== columns || canvas.height !== rows) Object.assign(canvas, { width: columns, height: rows });
+  if (canvas.width !== columns || canvas.height !== rows)
+    Object.assign(canvas, { width: columns, height: rows });
   const context = canvas.getContext("2d");
   context.reset();
   context.scale(devicePixelRatio, devicePixelRatio);

@@ -23,9 +23,17 @@ export function range({ start, end }) {
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 export const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
+
+/** A file's name, shortened in the middle if need be: names in a series differ at the end. */
+export function fileTag(path) {
+  const letters = [...fileName(path)];
+  const tail = letters.splice(-10).join("");
+  return h("span.file", { dir: "auto" }, h("span.name", letters.join("")), h("span", tail));
+}
 
 export function colorOf(label) {
   const { actions, palette } = state.summary;
@@ -34,7 +42,12 @@ export function colorOf(label) {
 }
 
 export const tag = (label) =>
-  h("span.tag", { "--color": colorOf(label), title: label }, h("span.name", { dir: "auto" }, label));
+  h(
+    "span.tag",
+    { "--color": colorOf(label), title: label },
+    h("span.name", { dir: "auto" }, label),
+  );
 
 /** The label that an event has after its review. */
-export const finalLabel = (event) => (event.status === "relabelled" ? event.verdict.label : event.label);
+export const finalLabel = (event) =>
+  event.status === "relabelled" ? event.verdict.label : event.label;

@@ -22,16 +22,19 @@ export function reshapeDraft(changes) {
   if (!shownDraft()) clearDraft();
   const draft = { video: state.key, start: null, end: null, box: null, ...state.draft, ...changes };
   update({ draft, ...(state.event ? {} : { step: "mark" }) });
-  if (state.loop) update({ loop: draft.end == null ? null : { start: draft.start, end: draft.end } });
+  if (state.loop)
+    update({ loop: draft.end == null ? null : { start: draft.start, end: draft.end } });
 }
 
 /** Make the playhead's frame the draft's first (`"start"`) or last (`"end"`). */
 export function setEdge(edge) {
   if (!state.video) return;
   const [start, end] = [timeOf(state.frame), timeOf(state.frame + 1)];
-  const crossed = (draft) => (edge === "start" ? start >= (draft?.end ?? Infinity) : end <= (draft?.start ?? 0));
+  const crossed = (draft) =>
+    edge === "start" ? start >= (draft?.end ?? Infinity) : end <= (draft?.start ?? 0);
   if (crossed(shownDraft())) {
-    if (edge === "end" || state.event) return say("A range must end after it starts.", { error: true });
+    if (edge === "end" || state.event)
+      return say("A range must end after it starts.", { error: true });
     clearDraft();
   }
   reshapeDraft(edge === "start" ? { start } : { start: shownDraft()?.start ?? 0, end });
@@ -71,11 +74,16 @@ export function commitDraft(label) {
   const draft = shownDraft();
   if (!draft?.mark) return;
   const shown = draftOf(draft.mark);
-  const changes = Object.entries(draft).filter(([name, value]) => name !== "mark" && !same(value, shown[name]));
+  const changes = Object.entries(draft).filter(
+    ([name, value]) => name !== "mark" && !same(value, shown[name]),
+  );
   let before;
   const body = () => {
     before = latest(draft.mark);
-    return { before, after: { ...before, ...Object.fromEntries(changes), ...(label && { label }) } };
+    return {
+      before,
+      after: { ...before, ...Object.fromEntries(changes), ...(label && { label }) },
+    };
   };
   save("marks", body, (mark) => {
     successors.set(before, mark);
@@ -91,29 +99,43 @@ export async function nameDraft(label) {
   // Marking can go on at once. If the save fails, the range comes back.
   clearDraft();
   const announce = (mark) => say(`Marked ${mark.label}, ${range(mark)}`, { undo: true });
-  if (!(await save("marks", () => ({ after: { ...draft, label } }), announce)) && !state.draft) update({ draft });
+  if (!(await save("marks", () => ({ after: { ...draft, label } }), announce)) && !state.draft)
+    update({ draft });
 }
 
 export function deleteMark(mark = shownDraft()?.mark) {
   if (!mark) return;
   clearDraft();
-  save("marks", () => ({ before: latest(mark) }), () => say(`Deleted ${mark.label}, ${range(mark)}`, { undo: true }));
+  save(
+    "marks",
+    () => ({ before: latest(mark) }),
+    () => say(`Deleted ${mark.label}, ${range(mark)}`, { undo: true }),
+  );
 }
 
 export function renameAction(old, name) {
   if (state.draft?.mark) clearDraft();
-  save("rename", () => ({ old, new: name }), () => say(`Renamed ${old}`, { undo: true }));
+  save(
+    "rename",
+    () => ({ old, new: name }),
+    () => say(`Renamed ${old}`, { undo: true }),
+  );
 }
 
 export function labelBySubfolder() {
-  save("subfolders", () => ({}), (count) => say(`Added ${counted(count, "mark")}`, { undo: count > 0 }));
+  save(
+    "subfolders",
+    () => ({}),
+    (count) => say(`Added ${counted(count, "mark")}`, { undo: count > 0 }),
+  );
 }
 
 // Suggest actors once a range has been left alone for a moment.
 let [suggestedFor, timer] = [null, null];
 watch(["draft"], () => {
   const { draft, event } = state;
-  const wanted = draft?.end == null || event ? null : { video: draft.video, start: draft.start, end: draft.end };
+  const wanted =
+    draft?.end == null || event ? null : { video: draft.video, start: draft.start, end: draft.end };
   if (same(wanted, suggestedFor)) return;
   suggestedFor = wanted;
   update({ actors: [] });

@@ -48,22 +48,33 @@ export function judge(label) {
   const { event, draft } = state;
   // A second key press must not fall on an event that the user has not seen.
   if (!event || state.saving) return;
-  const place = Math.max(state.summary.queue.findIndex((other) => isEvent(event, other)), 0);
+  const place = Math.max(
+    state.summary.queue.findIndex((other) => isEvent(event, other)),
+    0,
+  );
   const verdict = { ...draft, label, reviewed: [event.start, event.end] };
-  save("verdicts", () => ({ number: event.number, verdict }), (mark) => {
-    const done = isBackground(mark.label) ? `Rejected ${event.label}` : mark.label === event.label
-      ? `Accepted ${event.label}` : `Changed ${event.label} to ${mark.label}`;
-    say(done, { undo: true });
-    if (!isEvent(state.event, event)) return;
-    const next = state.summary.queue[place] ?? state.summary.queue[0];
-    if (next) return selectEvent(next);
-    pause();
-    clearDraft();
-  });
+  save(
+    "verdicts",
+    () => ({ number: event.number, verdict }),
+    (mark) => {
+      const done = isBackground(mark.label)
+        ? `Rejected ${event.label}`
+        : mark.label === event.label
+          ? `Accepted ${event.label}`
+          : `Changed ${event.label} to ${mark.label}`;
+      say(done, { undo: true });
+      if (!isEvent(state.event, event)) return;
+      const next = state.summary.queue[place] ?? state.summary.queue[0];
+      if (next) return selectEvent(next);
+      pause();
+      clearDraft();
+    },
+  );
 }
 
 export const accept = () =>
-  state.event && judge(state.event.status === "relabelled" ? state.event.verdict.label : state.event.label);
+  state.event &&
+  judge(state.event.status === "relabelled" ? state.event.verdict.label : state.event.label);
 
 export const reject = () => judge(BACKGROUND);
 

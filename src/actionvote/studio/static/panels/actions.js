@@ -25,33 +25,52 @@ function nameField(selector, attributes, use) {
 }
 
 export function newActionField() {
-  const field = nameField("input.new-action", { placeholder: "New action…", "aria-label": "New action" }, (name) => {
-    const ready = state.event || shownDraft()?.end != null;
-    giveName(name);
-    if (ready) field.value = "";
-    field.blur();
-  });
+  const field = nameField(
+    "input.new-action",
+    { placeholder: "New action…", "aria-label": "New action" },
+    (name) => {
+      const ready = state.event || shownDraft()?.end != null;
+      giveName(name);
+      if (ready) field.value = "";
+      field.blur();
+    },
+  );
   return h("label.field", field, kbd("Enter"));
 }
 
 function choice(name, key, count) {
   const current = state.event ? finalLabel(state.event) : state.draft?.mark?.label;
-  return h("button.choice", { onclick: () => giveName(name), "aria-pressed": name === current },
-    tag(name), count > 0 && h("span.quiet", { "aria-hidden": true }, counted(count, "mark")), key && kbd(key));
+  return h(
+    "button.choice",
+    { onclick: () => giveName(name), "aria-pressed": name === current },
+    tag(name),
+    count > 0 && h("span.quiet", { "aria-hidden": true }, counted(count, "mark")),
+    key && kbd(key),
+  );
 }
 
 /** For marking: every action with its count and a way to rename it, and background. */
 export function actionList() {
-  return h("div.choices", live(["summary", "draft"], () => {
-    const { actions, background } = state.summary;
-    const rows = actions.map(({ name, marks }, place) => {
-      const row = h("div.row", choice(name, place < 9 && String(place + 1), marks),
-        marks > 0 && iconButton("pencil", `Rename ${name}`, () => rename(row, name)));
-      return row;
-    });
-    const none = h("div.row", { title: "Motion that is none of your actions" }, choice(BACKGROUND, "0", background));
-    return [rows, actions.length + background > 0 && none];
-  }));
+  return h(
+    "div.choices",
+    live(["summary", "draft"], () => {
+      const { actions, background } = state.summary;
+      const rows = actions.map(({ name, marks }, place) => {
+        const row = h(
+          "div.row",
+          choice(name, place < 9 && String(place + 1), marks),
+          marks > 0 && iconButton("pencil", `Rename ${name}`, () => rename(row, name)),
+        );
+        return row;
+      });
+      const none = h(
+        "div.row",
+        { title: "Motion that is none of your actions" },
+        choice(BACKGROUND, "0", background),
+      );
+      return [rows, actions.length + background > 0 && none];
+    }),
+  );
 }
 
 function rename(row, name) {
@@ -67,6 +86,10 @@ function rename(row, name) {
 
 /** For reviewing: just the names. */
 export function actionChips() {
-  return h("div.chips", live(["summary", "event"], () =>
-    state.summary.actions.map(({ name }, place) => choice(name, place < 9 && String(place + 1)))));
+  return h(
+    "div.chips",
+    live(["summary", "event"], () =>
+      state.summary.actions.map(({ name }, place) => choice(name, place < 9 && String(place + 1))),
+    ),
+  );
 }

@@ -1,11 +1,11 @@
 // Step 4: download the events and the model.
 
 import { request } from "../core/api.js";
-import { button, h, live } from "../core/dom.js";
+import { button, emptyState, h, live } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { complain, say, state, total, videoEntry } from "../core/store.js";
-import { goTo } from "../edits/steps.js";
-import { hint, panel, section } from "./parts.js";
+import { hint, panel, section, towardsModel } from "./parts.js";
+import { searchButtons } from "./teach.js";
 
 const FORMATS = {
   csv: ["Spreadsheet (CSV)", "One row for each event. Opens in Excel."],
@@ -19,51 +19,94 @@ const FORMATS = {
 const chosen = { format: "csv", videos: "all", unreviewed: "true" };
 
 export function exportPanel() {
-  return panel("Export", [h("div.heading", h("h2", "Export")), live(["summary", "key"], () => [events(), model()])],
-    live(["summary"], nextStep));
+  const content = () =>
+    state.summary.model || searched().length
+      ? [events(), model()]
+      : emptyState(
+          "film",
+          "Nothing to export yet",
+          h("p", "The model, and the events that it finds, can be saved from here."),
+        );
+  return panel(
+    "Export",
+    [h("div.heading", h("h2", "Export")), live(["summary", "key"], content)],
+    live(["summary", "job", "video"], nextStep),
+  );
 }
 
 const searched = () => state.summary.videos.filter((video) => video.events != null);
 
 function option(name, value, text, detail) {
   const onchange = () => (chosen[name] = value);
-  return h("label.option", h("input", { type: "radio", name, checked: chosen[name] === value, onchange }),
-    h("span", text, detail && h("span.quiet", detail)));
+  return h(
+    "label.option",
+    h("input", { type: "radio", name, checked: chosen[name] === value, onchange }),
+    h("span", text, detail && h("span.quiet", detail)),
+  );
 }
 
 function events() {
-  if (!searched().length) return section("Events", hint("There are none yet. Teach the model, and let it search a video."));
+  if (!searched().length)
+    return section("Events", hint("There are none yet. Let the model search a video."));
   const outdated = searched().filter((video) => video.outdated).length;
   const canChoose = searched().length > 1 && videoEntry(state.key)?.events != null;
   if (!canChoose) chosen.videos = "all";
   return [
-    outdated > 0 && h("p.card.warned", `The events of ${counted(outdated, "video")} come from an earlier model.`),
-    section("Events as", Object.entries(FORMATS).map(([format, texts]) => option("format", format, ...texts))),
-    section("Which events",
-      option("unreviewed", "true", "All, with my corrections", total("open") && `${counted(total("open"), "event")} not reviewed yet`),
-      option("unreviewed", "false", "Only those that I have confirmed")),
-    canChoose && section("From",
-      option("videos", "all", `All ${searched().length} searched videos`), option("videos", "one", "This video")),
+    outdated > 0 &&
+      h("p.card.warned", `The events of ${counted(outdated, "video")} come from an earlier model.`),
+    section(
+      "Events as",
+      Object.entries(FORMATS).map(([format, texts]) => option("format", format, ...texts)),
+    ),
+    section(
+      "Which events",
+      option(
+        "unreviewed",
+        "true",
+        "All, with my corrections",
+        total("open") && `${counted(total("open"), "event")} not reviewed yet`,
+      ),
+      option("unreviewed", "false", "Only those that I have confirmed"),
+    ),
+    canChoose &&
+      section(
+        "From",
+        option("videos", "all", `All ${searched().length} searched videos`),
+        option("videos", "one", "This video"),
+      ),
   ];
 }
 
 function model() {
   const { model } = state.summary;
   if (!model) return section("Model", hint("There is none yet."));
-  return section("Model", hint(model.changes
-    ? `It lacks your last ${counted(model.changes, "change")}. Teach again to include them.`
-    : "One file, for actionvote detect or Python on any computer."));
+  return section(
+    "Model",
+    hint(
+      model.changes
+        ? `It lacks your last ${counted(model.changes, "change")}. Teach again to include them.`
+        : "One file, for actionvote detect or Python on any computer.",
+    ),
+  );
 }
 
 function nextStep() {
-  if (!state.summary.model && !searched().length) return button("Go to teaching", () => goTo("teach"), { kind: "primary" });
+  if (!state.summary.model && !searched().length) return towardsModel();
   const downloadEvents = () => {
     const { format, unreviewed, videos } = chosen;
-    download("export/events", { format, unreviewed, ...(videos === "one" && { video: state.key }) });
+    download("export/events", {
+      format,
+      unreviewed,
+      ...(videos === "one" && { video: state.key }),
+    });
   };
   return [
-    button("Download the model", () => download("export/model"), { disabled: !state.summary.model }),
-    button("Download the events", downloadEvents, { kind: "primary", disabled: !searched().length }),
+    button("Download the model", () => download("export/model"), {
+      disabled: !state.summary.model,
+    }),
+    searched().length
+      ? button("Download the events", downloadEvents, { kind: "primary" })
+      : searchButtons().at(-1),
   ];
 }
 

@@ -4,6 +4,7 @@ import { button, h, live } from "../core/dom.js";
 import { clock } from "../core/format.js";
 import { shownDraft, state } from "../core/store.js";
 import { setEdge } from "../edits/marking.js";
+import { goTo, teach } from "../edits/steps.js";
 
 export const panel = (name, body, footer) =>
   h("div.panel", { role: "region", "aria-label": name }, h("div.body", body), h("footer", footer));
@@ -16,13 +17,31 @@ export const hint = (...content) => h("p.hint", content);
 export const workButton = (text, work, options) =>
   button(text, work, { ...options, disabled: options?.disabled || Boolean(state.job?.busy) });
 
+/** The next step for as long as there is no model. */
+export const towardsModel = () =>
+  state.summary.actions.length
+    ? workButton("Teach", teach, { kind: "primary", key: "T" })
+    : button("Mark an example", () => goTo("mark"), { kind: "primary", key: "M" });
+
 /** The draft's start and end, each of which can be set to the playhead. */
 export function edges() {
-  return h("div.pair", live(["draft", "video", "visiting"], () =>
-    [["start", "Start", "I"], ["end", "End", "O"]].map(([edge, name, key]) => {
-      const time = shownDraft()?.[edge];
-      const text = h("span", h("span.quiet", `${name} `), time == null ? "here" : clock(time));
-      const title = `${name} at the frame on screen`;
-      return button(text, () => setEdge(edge), { kind: "edge", key, title, disabled: !state.video || !!state.visiting });
-    })));
+  return h(
+    "div.pair",
+    live(["draft", "video", "visiting"], () =>
+      [
+        ["start", "Start", "I"],
+        ["end", "End", "O"],
+      ].map(([edge, name, key]) => {
+        const time = shownDraft()?.[edge];
+        const text = h("span", h("span.quiet", name), time == null ? "Set here" : clock(time));
+        const title = `${name} at the frame on screen`;
+        return button(text, () => setEdge(edge), {
+          kind: "edge",
+          key,
+          title,
+          disabled: !state.video || !!state.visiting,
+        });
+      }),
+    ),
+  );
 }

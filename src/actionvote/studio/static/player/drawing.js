@@ -24,7 +24,9 @@ export function drawStage(canvas, hover) {
   if (!picture) return;
   const { left, top, scale } = placement(canvas);
   context.translate(left, top);
+  context.globalAlpha = picture.preview ? 0.6 : 1; // It must not be taken for the playhead's frame.
   context.drawImage(picture.bitmap, 0, 0, video.width * scale, video.height * scale);
+  if (picture.preview) return;
   const onScreen = (box) => box.map((corner) => corner * scale);
   const draft = shownDraft();
 

@@ -4,6 +4,7 @@ import { getBytes } from "../core/api.js";
 
 const RUN = 6; // frames to a request: few, since a seek waits for the request under way
 const KEPT = 500;
+const QUICK = 30e6; // pixels that are decoded too soon to be worth a preview
 
 export class FrameBuffer {
   #images = new Map();
@@ -19,14 +20,25 @@ export class FrameBuffer {
     return this.#images.get(frame);
   }
 
+  /** The keyframe to show while `frame` is awaited, if that takes long. It comes at once. */
+  previewFor(frame) {
+    const { keyframes, width, height } = this.video;
+    if (this.get(frame - 1) || this.get(frame + 1)) return undefined;
+    const keyframe = keyframes.findLast((number) => 0 <= number && number <= frame);
+    return (frame - keyframe) * width * height > QUICK ? keyframe : undefined;
+  }
+
   /** Fetch `frame`, then the `ahead` frames after it. Earlier wishes are forgotten. */
   async want(frame, ahead) {
     this.#wanted = { frame, ahead };
     if (this.#fetching) return;
     this.#fetching = true;
     try {
-      for (let run; (run = this.#missing()); ) {
-        this.#store(run.first, await getBytes(`videos/${this.video.key}/frames`, { ...run, side: this.side }));
+      for (let run; (run = this.#missing());) {
+        this.#store(
+          run.first,
+          await getBytes(`videos/${this.video.key}/frames`, { ...run, side: this.side }),
+        );
         this.onframes();
       }
     } catch (error) {
@@ -44,6 +56,8 @@ export class FrameBuffer {
     if (!this.#wanted) return null;
     const { frame, ahead } = this.#wanted;
     if (!this.get(frame)) {
+      const preview = this.previewFor(frame);
+      if (preview !== undefined && !this.get(preview)) return { first: preview, count: 1 };
       // Each step back would decode from a keyframe again, so fetch several at once.
       const first = this.get(frame + 1) ? Math.max(frame - 2 * RUN, 0) : frame;
       return { first, count: frame - first + 1 };

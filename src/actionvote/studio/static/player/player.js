@@ -34,14 +34,24 @@ export function framesOf({ start, end }) {
   return [first, Math.max(frameAt((end ?? Infinity) - 2 * SLACK), first)];
 }
 
-export const covers = ({ start, end }, time) => (start ?? 0) <= time + SLACK && time + SLACK < (end ?? Infinity);
+export const covers = ({ start, end }, time) =>
+  (start ?? 0) <= time + SLACK && time + SLACK < (end ?? Infinity);
 
 /** Show a video. Resolves to whether it is the one on screen. */
 export async function openVideo(key) {
   if (key !== state.key || state.failure) {
     pause();
     buffer?.close();
-    update({ key, video: null, failure: null, picture: null, marks: [], events: [], loop: null, frame: 0 });
+    update({
+      key,
+      video: null,
+      failure: null,
+      picture: null,
+      marks: [],
+      events: [],
+      loop: null,
+      frame: 0,
+    });
     opening = Promise.all([load(key), loadAnnotations()]);
   }
   await opening;
@@ -51,7 +61,8 @@ export async function openVideo(key) {
 async function load(key) {
   const fail = (error) => {
     pause();
-    if (key === state.key && !state.offline) update({ failure: error.message, video: null, picture: null });
+    if (key === state.key && !state.offline)
+      update({ failure: error.message, video: null, picture: null });
   };
   try {
     const facts = await get(`videos/${key}`);
@@ -80,13 +91,16 @@ function moveTo(frame) {
 
 /** Put the playhead's frame on screen, skipping any that it passed meanwhile. */
 async function show() {
-  const { frame, video, picture } = state;
-  const image = video && buffer.get(frame);
-  if (decoding || !image || picture?.frame === frame) return;
+  const { video, picture } = state;
+  if (decoding || !video) return;
+  const preview = !buffer.get(state.frame);
+  const frame = preview ? buffer.previewFor(state.frame) : state.frame;
+  const image = buffer.get(frame);
+  if (!image || (picture?.frame === frame && picture.preview === preview)) return;
   decoding = true;
   const bitmap = await createImageBitmap(image).finally(() => (decoding = false));
   if (state.video === video) {
-    update({ picture: { frame, bitmap } });
+    update({ picture: { frame, bitmap, preview } });
     picture?.bitmap.close();
   }
   show();

@@ -48,7 +48,20 @@ export function stage() {
     });
   });
 
-  watch(["picture", "overlay", "marks", "events", "draft", "actors", "event", "showBoxes", "showPoints"], draw);
+  watch(
+    [
+      "picture",
+      "overlay",
+      "marks",
+      "events",
+      "draft",
+      "actors",
+      "event",
+      "showBoxes",
+      "showPoints",
+    ],
+    draw,
+  );
   new ResizeObserver(draw).observe(canvas);
   return [
     h("div.title", live(["key", "video", "visiting"], title)),
@@ -75,24 +88,34 @@ function pick(target) {
 function title() {
   const { video, visiting } = state;
   const name = videoEntry(state.key)?.name;
-  return name && [
-    visiting && h("span.badge.accent", "Taught clip"),
-    h("strong.name", { title: name, dir: "auto" }, fileName(name)),
-    video && h("span.quiet", `${video.width} × ${video.height}`),
-    video?.losses.length > 0 && h("span.badge.warning", { title: video.losses.join("\n") }, "Partly damaged"),
-    visiting && button("Back to the event", returnToEvent, { key: "Esc" }),
-  ];
+  return (
+    name && [
+      visiting && h("span.badge.accent", "Taught clip"),
+      h("strong.name", { title: name, dir: "auto" }, fileName(name)),
+      video && h("span.quiet", `${video.width} × ${video.height}`),
+      video?.losses.length > 0 &&
+        h("span.badge.warning", { title: video.losses.join("\n") }, "Partly damaged"),
+      visiting && button("Back to the event", returnToEvent, { key: "Esc" }),
+    ]
+  );
 }
 
 function cover() {
   if (!state.summary.videos.length) {
-    return emptyState("film", "No videos here yet",
-      h("p", "Copy your videos into the folder ", h("strong", state.summary.folder), ". Any format will do."),
-      button("Look again", rescan, { kind: "primary" }));
+    return emptyState(
+      "film",
+      "No videos here yet",
+      h("p", "Copy your videos into the folder ", h("strong", state.summary.folder), "."),
+      button("Look again", rescan, { kind: "primary" }),
+    );
   }
   if (state.failure) {
-    return emptyState("warning", "This video cannot be played",
-      h("p", state.failure), button("Try again", () => openVideo(state.key)));
+    return emptyState(
+      "warning",
+      "This video cannot be played",
+      h("p", state.failure),
+      button("Try again", () => openVideo(state.key)),
+    );
   }
   return !state.video && h("div.empty.patient", h("p", "Opening the video…"));
 }

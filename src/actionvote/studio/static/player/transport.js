@@ -16,8 +16,11 @@ export function changeSpeed(steps) {
 
 export function transport() {
   const [time, rest] = [h("strong"), h("span.quiet")];
-  const speed = h("select", { "aria-label": "Speed", title: "Speed (< and >)" },
-    SPEEDS.map((value) => h("option", { value }, `${value}×`)));
+  const speed = h(
+    "select",
+    { "aria-label": "Speed", title: "Speed (< and >)" },
+    SPEEDS.map((value) => h("option", { value }, `${value}×`)),
+  );
   speed.addEventListener("change", () => {
     update({ speed: Number(speed.value) });
     speed.blur();
@@ -25,18 +28,30 @@ export function transport() {
   const switchFor = (name, text, key) =>
     button(text, () => toggle(name), { kind: "switch", key, "aria-pressed": state[name] });
 
-  const element = h("fieldset.transport",
+  const element = h(
+    "fieldset.transport",
     iconButton("back", "Previous frame", () => stepBy(-1), { key: "←" }),
-    live(["playing"], () => iconButton(state.playing ? "pause" : "play", state.playing ? "Pause" : "Play",
-      togglePlay, { key: "Space", kind: "icon.play" })),
+    live(["playing"], () =>
+      iconButton(state.playing ? "pause" : "play", state.playing ? "Pause" : "Play", togglePlay, {
+        key: "Space",
+        kind: "icon.play",
+      }),
+    ),
     iconButton("forward", "Next frame", () => stepBy(1), { key: "→" }),
     h("span.time", time, rest),
-    live(["events", "showBoxes", "showPoints"], () => state.events.length > 0 &&
-      [switchFor("showBoxes", "Boxes", "B"), switchFor("showPoints", "Points", "V")]),
+    live(
+      ["events", "showBoxes", "showPoints"],
+      () =>
+        state.events.length > 0 && [
+          switchFor("showBoxes", "Boxes", "B"),
+          switchFor("showPoints", "Points", "V"),
+        ],
+    ),
     speed,
     iconButton("minus", "Zoom out", () => zoom(2), { key: "−" }),
     iconButton("plus", "Zoom in", () => zoom(0.5), { key: "+" }),
-    iconButton("fit", "Show the whole video", showAll, { key: "Z" }));
+    iconButton("fit", "Show the whole video", showAll, { key: "Z" }),
+  );
 
   watch(["speed"], () => (speed.value = state.speed));
   watch(["frame", "video"], () => {

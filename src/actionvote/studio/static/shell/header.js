@@ -8,39 +8,64 @@ import { showShortcuts } from "./keys.js";
 
 export function header() {
   document.title = `${state.summary.folder} – actionvote studio`;
-  return h("header",
-    h("div.brand", h("img", { src: "icon.svg", alt: "" }), h("strong", "actionvote"),
-      h("span.quiet.name", { dir: "auto" }, state.summary.folder)),
+  return h(
+    "header",
+    h(
+      "div.brand",
+      h("img", { src: "icon.svg", alt: "" }),
+      h("strong", "actionvote"),
+      h("span.quiet.name", { dir: "auto" }, state.summary.folder),
+    ),
     h("nav", { "aria-label": "Steps" }, live(["step", "summary"], steps)),
-    h("div.tools",
+    h(
+      "div.tools",
       live(["saving", "offline", "summary"], saved),
       live(["summary"], history),
-      button("Shortcuts", showShortcuts, { kind: "bare", key: "?" })));
+      button("Shortcuts", showShortcuts, { kind: "bare", key: "?" }),
+    ),
+  );
 }
 
 function steps() {
   const { actions, model } = state.summary;
   const open = total("open");
-  const done = { mark: actions.length, teach: model?.changes === 0, review: total("events") && !open };
+  const done = {
+    mark: actions.length,
+    teach: model?.changes === 0,
+    review: total("events") && !open,
+  };
   return Object.entries(STEPS).map(([step, name], place) =>
-    button([
-      h("span.number", { "aria-hidden": true }, done[step] ? icon("check") : String(place + 1)),
-      name,
-      step === "review" && open > 0 && h("span.badge.accent", open.toLocaleString("en")),
-    ], () => goTo(step), { kind: "step", "aria-current": step === state.step && "step" }));
+    button(
+      [
+        h("span.number", { "aria-hidden": true }, done[step] ? icon("check") : String(place + 1)),
+        name,
+        step === "review" && open > 0 && h("span.badge.accent", open.toLocaleString("en")),
+      ],
+      () => goTo(step),
+      { kind: "step", "aria-current": step === state.step && "step" },
+    ),
+  );
 }
 
 function saved() {
   const { table } = state.summary;
   if (state.offline || table.problems.length) return h("span.saved.trouble", "Not saving");
   if (state.saving) return h("span.saved", "Saving…");
-  return total("marks") > 0 && h("span.saved", icon("check"), h("span.name", `Saved in ${table.name}`));
+  return (
+    total("marks") > 0 && h("span.saved", icon("check"), h("span.name", `Saved in ${table.name}`))
+  );
 }
 
 function history() {
   const { summary } = state;
   return [
-    iconButton("undo", summary.undo ? `Undo: ${summary.undo}` : "Undo", undo, { key: "Ctrl+Z", disabled: !summary.undo }),
-    iconButton("redo", summary.redo ? `Redo: ${summary.redo}` : "Redo", redo, { key: "Ctrl+Shift+Z", disabled: !summary.redo }),
+    iconButton("undo", summary.undo ? `Undo: ${summary.undo}` : "Undo", undo, {
+      key: "Ctrl+Z",
+      disabled: !summary.undo,
+    }),
+    iconButton("redo", summary.redo ? `Redo: ${summary.redo}` : "Redo", redo, {
+      key: "Ctrl+Shift+Z",
+      disabled: !summary.redo,
+    }),
   ];
 }

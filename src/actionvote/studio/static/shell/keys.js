@@ -13,8 +13,12 @@ import { changeSpeed, toggle } from "../player/transport.js";
 import { showAll, zoom } from "../timeline/view.js";
 import { focusFilter, moveInLibrary } from "./library.js";
 
-const byNumber = Object.fromEntries([..."123456789"].map((digit) =>
-  [digit, () => state.summary.actions[digit - 1] && giveName(state.summary.actions[digit - 1].name)]));
+const byNumber = Object.fromEntries(
+  [..."123456789"].map((digit) => [
+    digit,
+    () => state.summary.actions[digit - 1] && giveName(state.summary.actions[digit - 1].name),
+  ]),
+);
 
 // Each entry: what it does, what its keys do, and the keys to show if not those.
 const GROUPS = {
@@ -34,7 +38,11 @@ const GROUPS = {
     ["Name a new action", { Enter: focusNewAction }],
     ["None of the actions", { 0: () => giveName(BACKGROUND) }],
     ["Delete the mark", { Delete: () => deleteMark(), Backspace: () => deleteMark() }, ["Delete"]],
-    ["Let go of the range", { Escape: () => (state.visiting ? returnToEvent() : clearDraft()) }, ["Esc"]],
+    [
+      "Let go of the range",
+      { Escape: () => (state.visiting ? returnToEvent() : clearDraft()) },
+      ["Esc"],
+    ],
   ],
   "Teach and review": [
     ["Teach", { T: teach }],
@@ -48,7 +56,11 @@ const GROUPS = {
   View: [
     ["Previous or next video", { "↑": () => moveInLibrary(-1), "↓": () => moveInLibrary(1) }],
     ["Filter the videos", { "/": focusFilter }],
-    ["Zoom the timeline", { "-": () => zoom(2), "+": () => zoom(0.5), "=": () => zoom(0.5) }, ["−", "+"]],
+    [
+      "Zoom the timeline",
+      { "-": () => zoom(2), "+": () => zoom(0.5), "=": () => zoom(0.5) },
+      ["−", "+"],
+    ],
     ["Show the whole video", { Z: showAll }],
     ["Boxes", { B: () => toggle("showBoxes") }],
     ["Voting points", { V: () => toggle("showPoints") }],
@@ -56,7 +68,11 @@ const GROUPS = {
   ],
 };
 
-const COMMANDS = new Map(Object.values(GROUPS).flat().flatMap(([, keys]) => Object.entries(keys)));
+const COMMANDS = new Map(
+  Object.values(GROUPS)
+    .flat()
+    .flatMap(([, keys]) => Object.entries(keys)),
+);
 const NAMES = { " ": "Space", ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
 const REPEATING = /[←→↑↓JL+=-]$/;
 
@@ -92,10 +108,28 @@ export function shortcuts() {
     document.activeElement.blur();
   });
   dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
-  dialog.append(h("div.sheet",
-    h("div.heading", h("h2", "Keyboard shortcuts"), iconButton("close", "Close", () => dialog.close())),
-    Object.entries(GROUPS).map(([title, entries]) => h("section", h("h3", title),
-      entries.map(([text, keys, shown = Object.keys(keys)]) =>
-        h("p", h("span", text), shown.map((key) => h("kbd", key))))))));
+  dialog.append(
+    h(
+      "div.sheet",
+      h(
+        "div.heading",
+        h("h2", "Keyboard shortcuts"),
+        iconButton("close", "Close", () => dialog.close()),
+      ),
+      Object.entries(GROUPS).map(([title, entries]) =>
+        h(
+          "section",
+          h("h3", title),
+          entries.map(([text, keys, shown = Object.keys(keys)]) =>
+            h(
+              "p",
+              h("span", text),
+              shown.map((key) => h("kbd", key)),
+            ),
+          ),
+        ),
+      ),
+    ),
+  );
   return dialog;
 }

@@ -1,14 +1,18 @@
 // The list of videos. Only the rows in view exist, so its length does not matter.
 
 import { h, iconButton } from "../core/dom.js";
-import { counted, fileName } from "../core/format.js";
+import { counted, fileTag } from "../core/format.js";
 import { state, watch } from "../core/store.js";
 import { rescan } from "../core/sync.js";
 import { chooseVideo } from "../edits/marking.js";
 
 const ROW = 48; // pixels
 
-const filter = h("input", { type: "search", placeholder: "Filter by name", "aria-label": "Filter videos" });
+const filter = h("input", {
+  type: "search",
+  placeholder: "Filter by name",
+  "aria-label": "Filter videos",
+});
 let listed = [];
 
 export const focusFilter = () => filter.focus();
@@ -26,14 +30,19 @@ export function library() {
   function draw() {
     const first = Math.floor(list.scrollTop / ROW);
     const shown = listed.slice(first, first + Math.ceil(list.clientHeight / ROW) + 1);
-    Object.assign(rows.style, { height: `${listed.length * ROW}px`, paddingTop: `${first * ROW}px` });
+    Object.assign(rows.style, {
+      height: `${listed.length * ROW}px`,
+      paddingTop: `${first * ROW}px`,
+    });
     rows.replaceChildren(...shown.map(row));
     if (!listed.length && filter.value) rows.append(h("p.quiet", "No video has that name."));
   }
 
   function select() {
     const words = filter.value.toLowerCase().split(" ");
-    listed = state.summary.videos.filter(({ name }) => words.every((word) => name.toLowerCase().includes(word)));
+    listed = state.summary.videos.filter(({ name }) =>
+      words.every((word) => name.toLowerCase().includes(word)),
+    );
     count.textContent = counted(listed.length, "video");
     draw();
   }
@@ -50,12 +59,18 @@ export function library() {
   watch(["summary"], select);
   watch(["key"], () => {
     const top = ROW * listed.findIndex((video) => video.key === state.key);
-    if (top >= 0) list.scrollTop = Math.min(Math.max(list.scrollTop, top + ROW - list.clientHeight), top);
+    if (top >= 0)
+      list.scrollTop = Math.min(Math.max(list.scrollTop, top + ROW - list.clientHeight), top);
     draw();
   });
   new ResizeObserver(draw).observe(list);
-  return h("aside.library", { "aria-label": "Videos" },
-    h("div.heading", count, iconButton("refresh", "Look for new videos", rescan)), filter, list);
+  return h(
+    "aside.library",
+    { "aria-label": "Videos" },
+    h("div.heading", count, iconButton("refresh", "Look for new videos", rescan)),
+    filter,
+    list,
+  );
 }
 
 function row({ key, name, marks, events, open }) {
@@ -64,8 +79,11 @@ function row({ key, name, marks, events, open }) {
     marks && counted(marks, "mark"),
     events != null && `${events.toLocaleString("en")} found`,
   ];
-  return h("button.video", { onclick: () => chooseVideo(key), title: name, "aria-current": key === state.key },
-    h("span.name", { dir: "auto" }, fileName(name)),
+  return h(
+    "button.video",
+    { onclick: () => chooseVideo(key), title: name, "aria-current": key === state.key },
+    fileTag(name),
     h("span.name.quiet", facts.filter(Boolean).join(" · ") || "No marks"),
-    open > 0 && h("span.badge.accent", { title: "To review" }, String(open)));
+    open > 0 && h("span.badge.accent", { title: "To review" }, open.toLocaleString("en")),
+  );
 }

@@ -8,7 +8,11 @@ import { cancel } from "../edits/steps.js";
 export function progress() {
   const [activity, detail] = [h("strong"), h("span.quiet")];
   const bar = h("progress", { "aria-label": "Progress" });
-  const running = h("div.job", h("div.heading", h("div", activity, detail), button("Cancel", cancel)), bar);
+  const running = h(
+    "div.job",
+    h("div.heading", h("div", activity, detail), button("Cancel", cancel)),
+    bar,
+  );
   let began = null; // the stage's first report, from which the time left is judged
 
   watch(["job", "offline"], () => {
@@ -24,7 +28,8 @@ export function progress() {
     began ??= { fraction: job.fraction, at: performance.now() };
     const seconds = (performance.now() - began.at) / 1000;
     const left = (seconds * (1 - job.fraction)) / (job.fraction - began.fraction);
-    detail.textContent = percent(job.fraction) + (seconds > 2 && isFinite(left) ? ` · ${clock(left, 0)} left` : "");
+    detail.textContent =
+      percent(job.fraction) + (seconds > 2 && isFinite(left) ? ` · ${clock(left, 0)} left` : "");
     bar.value = job.fraction;
   });
   return [running, live(["job"], report)];
@@ -34,10 +39,18 @@ function report() {
   const { job } = state;
   if (!job || job.busy || !job.notes.length) return null;
   const failed = job.state === "failed";
-  const card = h(failed ? "div.job.failed" : "div.job.warned", { role: "alert" },
-    h("div.heading",
+  const card = h(
+    failed ? "div.job.failed" : "div.job.warned",
+    { role: "alert" },
+    h(
+      "div.heading",
       h("strong", failed ? "That did not work" : counted(job.notes.length, "warning")),
-      iconButton("close", "Dismiss", () => card.remove())),
-    h("ul", job.notes.map((note) => h("li", note))));
+      iconButton("close", "Dismiss", () => card.remove()),
+    ),
+    h(
+      "ul",
+      job.notes.map((note) => h("li", note)),
+    ),
+  );
   return card;
 }

@@ -10,16 +10,20 @@ export const LANES = { marks: { top: 44, height: 50 }, events: { top: 98, height
 const MOST_ROWS = 4;
 const PADDING = 4;
 
-export const xOf = (time, width) => ((time - state.view.start) / (state.view.end - state.view.start)) * width;
+export const xOf = (time, width) =>
+  ((time - state.view.start) / (state.view.end - state.view.start)) * width;
 
-export const timeAt = (x, width) => state.view.start + (x / width) * (state.view.end - state.view.start);
+export const timeAt = (x, width) =>
+  state.view.start + (x / width) * (state.view.end - state.view.start);
 
 export const isIn = (band, y) => band.top <= y && y < band.top + band.height;
 
 const colorFor = (item) => colorOf(item.status === "rejected" ? null : finalLabel(item));
 
 export const isChosen = ({ kind, item }) =>
-  kind === "events" ? isEvent(state.event, item) : item.start === state.draft?.mark?.start && same(item, state.draft.mark);
+  kind === "events"
+    ? isEvent(state.event, item)
+    : item.start === state.draft?.mark?.start && same(item, state.draft.mark);
 
 /** Where the draft's handles are: on the bar that it came from, or across its lane. */
 export function draftBand(bars) {
@@ -32,13 +36,20 @@ export function layOut() {
   if (!state.video) return [];
   return Object.entries(LANES).flatMap(([kind, lane]) => {
     const bars = state[kind]
-      .map((item) => ({ kind, item, color: colorFor(item), start: item.start ?? 0, end: item.end ?? state.video.duration }))
+      .map((item) => ({
+        kind,
+        item,
+        color: colorFor(item),
+        start: item.start ?? 0,
+        end: item.end ?? state.video.duration,
+      }))
       .sort((one, other) => one.start - other.start);
     // Each run of bars that overlap shares the lane's height.
     let [run, ends] = [[], []];
     const close = () => {
       const height = (lane.height - 2 * PADDING + 2) / ends.length;
-      for (const bar of run) Object.assign(bar, { top: lane.top + PADDING + bar.row * height, height: height - 2 });
+      for (const bar of run)
+        Object.assign(bar, { top: lane.top + PADDING + bar.row * height, height: height - 2 });
       [run, ends] = [[], []];
     };
     for (const bar of bars) {
@@ -54,4 +65,6 @@ export function layOut() {
 }
 
 export const barAt = (bars, x, y, width) =>
-  bars.findLast((bar) => isIn(bar, y) && xOf(bar.start, width) - 1 <= x && x <= xOf(bar.end, width) + 1);
+  bars.findLast(
+    (bar) => isIn(bar, y) && xOf(bar.start, width) - 1 <= x && x <= xOf(bar.end, width) + 1,
+  );

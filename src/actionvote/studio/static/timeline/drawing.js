@@ -6,11 +6,14 @@ import { shownDraft, state, videoEntry } from "../core/store.js";
 import { draftBand, isChosen, LANES, OVERVIEW, RULER, xOf } from "./bars.js";
 
 const [BAND, LINE, QUIET, ACCENT, DARK] = ["#11141b", "#39404f", "#98a1b3", "#8fadff", "#10131a"];
-const STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400];
+const STEPS = [
+  0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400,
+];
 
 export function drawTimeline(canvas, bars) {
   const { context, width } = freshContext(canvas);
-  for (const band of [OVERVIEW, ...Object.values(LANES)]) fill(context, BAND, 0, band.top, width, band.height, 5);
+  for (const band of [OVERVIEW, ...Object.values(LANES)])
+    fill(context, BAND, 0, band.top, width, band.height, 5);
   if (!state.video) return;
   drawOverview(context, width, bars);
   for (const bar of bars) {
@@ -33,12 +36,25 @@ function drawOverview(context, width, bars) {
   const scale = width / state.video.duration;
   for (const { kind, color, start, end } of bars) {
     context.fillStyle = color;
-    context.fillRect(start * scale, kind === "marks" ? 3 : 8, Math.max((end - start) * scale, 1), 3);
+    context.fillRect(
+      start * scale,
+      kind === "marks" ? 3 : 8,
+      Math.max((end - start) * scale, 1),
+      3,
+    );
   }
   const { start, end } = state.view;
   if (end - start >= state.video.duration) return;
-  fill(context, `${ACCENT}44`, start * scale, 0.5, Math.max((end - start) * scale, 5), OVERVIEW.height - 1, 3);
-  Object.assign(context, { strokeStyle: ACCENT, lineWidth: 1 });
+  fill(
+    context,
+    `${ACCENT}44`,
+    start * scale,
+    1,
+    Math.max((end - start) * scale, 6),
+    OVERVIEW.height - 2,
+    3,
+  );
+  Object.assign(context, { strokeStyle: "#fff", lineWidth: 1.5 });
   context.stroke();
 }
 
@@ -50,7 +66,8 @@ function drawRuler(context, width) {
     context.fillStyle = LINE;
     context.fillRect(x, RULER.top + 5, 1, RULER.height - 7);
     context.fillStyle = QUIET;
-    if (x + 5 + context.measureText(text).width < width) context.fillText(text, x + 5, RULER.top + 12);
+    if (x + 5 + context.measureText(text).width < width)
+      context.fillText(text, x + 5, RULER.top + 12);
   }
 }
 
@@ -73,9 +90,11 @@ function drawBar(context, width, bar) {
   context.save();
   context.clip();
   context.fillStyle = faint ? color : DARK;
-  const captions = { open: [item.label, percent(item.confidence)], rejected: ["✕", item.label] };
-  const words = kind === "marks" ? [item.label] : (captions[item.status] ?? ["✓", finalLabel(item)]);
-  context.fillText(words.join(" "), Math.max(left, 0) + 8, top + height / 2 + 0.5);
+  const label = finalLabel(item);
+  const captions = { open: `${label} ${percent(item.confidence)}`, rejected: `✕ ${label}` };
+  const caption = kind === "marks" ? label : (captions[item.status] ?? `✓ ${label}`);
+  const fits = context.measureText(caption).width < length - 12;
+  context.fillText(fits ? caption : label, Math.max(left, 0) + 8, top + height / 2 + 0.5);
   context.restore();
 }
 
@@ -87,7 +106,8 @@ function drawHints(context, width) {
   };
   Object.assign(context, { fillStyle: QUIET, textAlign: "center" });
   for (const [kind, lane] of Object.entries(LANES)) {
-    if (!state[kind].length && hints[kind]) context.fillText(hints[kind], width / 2, lane.top + lane.height / 2);
+    if (!state[kind].length && hints[kind])
+      context.fillText(hints[kind], width / 2, lane.top + lane.height / 2);
   }
 }
 
@@ -96,7 +116,15 @@ function drawDraft(context, width, bars) {
   if (draft?.start == null) return;
   const { top, height } = draftBand(bars);
   const edges = [draft.start, draft.end ?? draft.start].map((time) => xOf(time, width));
-  fill(context, `${ACCENT}${draft.mark || state.event ? "22" : "55"}`, edges[0], top, edges[1] - edges[0], height, 0);
+  fill(
+    context,
+    `${ACCENT}${draft.mark || state.event ? "22" : "55"}`,
+    edges[0],
+    top,
+    edges[1] - edges[0],
+    height,
+    0,
+  );
   for (const x of edges) {
     fill(context, "#fff", x - 3.5, top, 7, height, 3);
     fill(context, DARK, x - 0.5, top + height / 3, 1, height / 3, 0);

@@ -17,7 +17,8 @@ export function timeline() {
   const playhead = h("div.playhead");
   let bars = [];
   const width = () => canvas.clientWidth;
-  const frameUnder = ({ offsetX }) => frameAt(timeAt(Math.min(Math.max(offsetX, 0), width()), width()));
+  const frameUnder = ({ offsetX }) =>
+    frameAt(timeAt(Math.min(Math.max(offsetX, 0), width()), width()));
 
   /** The draft's edge under the pointer: "start", "end" or nothing. */
   function handleAt({ offsetX, offsetY }) {
@@ -66,7 +67,10 @@ export function timeline() {
         const frame = frameUnder(event);
         if (state.draft?.mark || state.event) clearDraft();
         pause();
-        reshapeDraft({ start: timeOf(Math.min(anchor, frame)), end: timeOf(Math.max(anchor, frame) + 1) });
+        reshapeDraft({
+          start: timeOf(Math.min(anchor, frame)),
+          end: timeOf(Math.max(anchor, frame) + 1),
+        });
         seek(frame);
       },
     });
@@ -89,12 +93,17 @@ export function timeline() {
     canvas.title = bar ? `${bar.item.label}, ${range(bar.item)}` : "";
   });
 
-  canvas.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    const { deltaX, deltaY } = event;
-    if (event.shiftKey || Math.abs(deltaX) > Math.abs(deltaY)) panBy((deltaX || deltaY) / width());
-    else zoom(Math.exp(deltaY / 400), timeAt(event.offsetX, width()));
-  }, { passive: false });
+  canvas.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      const { deltaX, deltaY } = event;
+      if (event.shiftKey || Math.abs(deltaX) > Math.abs(deltaY))
+        panBy((deltaX || deltaY) / width());
+      else zoom(Math.exp(deltaY / 400), timeAt(event.offsetX, width()));
+    },
+    { passive: false },
+  );
 
   function placePlayhead() {
     const share = state.video ? xOf(timeOf(state.frame), 1) : -1;
@@ -108,7 +117,9 @@ export function timeline() {
   watch(["video", "view", "frame"], placePlayhead);
   new ResizeObserver(draw).observe(canvas);
   const name = (text, { top }) => h("span", { "--top": `${top}px` }, text);
-  return h("div.timeline",
+  return h(
+    "div.timeline",
     h("div.lanes", name("Marks", LANES.marks), name("Found", LANES.events)),
-    h("div.track", canvas, playhead));
+    h("div.track", canvas, playhead),
+  );
 }
