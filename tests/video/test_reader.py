@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 from fractions import Fraction
 
 import av
@@ -179,6 +180,21 @@ def test_pieces_tile_the_video_and_follow_keyframes(tmp_path):
     refreshed = encode(tmp_path / "b.mp4", pictures, options=fast | {"intra-refresh": "1"})
     assert pieces(open_video(refreshed), lead=9) == [(0, 1650)]
     assert list(read_frames(video, size=99, start=1650)) == []
+
+
+def test_pieces_of_hours_grow_to_a_minute():
+    for minutes, frames in (10, 500), (60, 1000), (600, 1500):
+        video = open_video(np.zeros((60 * minutes, 2, 2), np.uint8), fps=1)
+        assert {stop - start for start, stop in pieces(video, lead=9)} == {frames}
+
+
+@pytest.mark.parametrize("name", ["b.mp4", "open.mkv", "hevc.mp4"])
+def test_opening_again_without_probing_gives_the_same_pictures(tmp_path, name):
+    codec, options = KINDS[name]
+    video = open_video(encode(tmp_path / name, SCENE, codec, options=options))
+    assert video.timeline.reorder_depth > 0
+    probed = replace(video, timeline=replace(video.timeline, reorder_depth=None))
+    assert_array_equal(read(video).pixels, read(probed).pixels)
 
 
 def test_pictures_for_drawing(tmp_path):

@@ -25,14 +25,21 @@ IMAGE_FORMATS = "image2,bmp_pipe,jpeg_pipe,pgm_pipe,png_pipe,ppm_pipe,tiff_pipe,
 
 
 @contextmanager
-def open_file(path: Path, name: str, *, formats: str = VIDEO_FORMATS) -> Iterator[InputContainer]:
-    """Open `path` if it is in one of `formats`. Errors in the block become `InputError`."""
+def open_file(
+    path: Path, name: str, *, formats: str = VIDEO_FORMATS, probe: bool = True
+) -> Iterator[InputContainer]:
+    """Open `path` if it is in one of `formats`. Errors in the block become `InputError`.
+
+    FFmpeg first decodes a few frames to learn about the streams, unless told not to `probe`.
+    """
     options = {
         "format_whitelist": formats,
         "protocol_whitelist": "file",
         "pattern_type": "none",  # "%d" in a name is no wildcard
         "max_pixels": str(MAX_PIXELS),
     }
+    if not probe:
+        options |= {"skip_frame": "all", "probesize": "32"}
     try:
         # Without the prefix, whatever stands before a colon would be taken for a protocol.
         with av.open(f"file:{path}", options=options, metadata_errors="replace") as container:
@@ -61,6 +68,16 @@ def choose_stream(container: InputContainer, name: str) -> VideoStream:
     stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
     stream.codec_context.thread_count = 1
     return stream
+
+
+def is_self_describing(stream: VideoStream) -> bool:
+    """Whether `stream` can be found and decoded without probing, given its reorder depth."""
+    container = stream.container
+    return (
+        container.format.name.startswith(("mov", "matroska"))
+        and stream.codec_context.name in ("h264", "hevc")
+        and len(container.streams.video) == 1
+    )
 
 
 def ignore_others(stream: VideoStream) -> None:

@@ -93,11 +93,13 @@ def _decode_from(
 ) -> Generator[Decoded, None, None]:
     """Decode from a keyframe, or from the file's start if `key` is None."""
     for seek in (True, False):
-        with open_file(path, name) as container:
+        with open_file(path, name, probe=timeline.reorder_depth is None) as container:
             stream = choose_stream(container, name)
             ignore_others(stream)
             codec = stream.codec_context
             codec.thread_count, codec.thread_type = effort.threads, "FRAME"
+            if timeline.reorder_depth is not None:
+                codec.reorder_depth = timeline.reorder_depth
             if effort.rough and codec.name == "h264":
                 codec.options["skip_loop_filter"] = "noref"
             if key is None:

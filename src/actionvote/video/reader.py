@@ -18,6 +18,8 @@ from actionvote.video.source import Video
 PIECE = round(20 * RATE)
 """The fewest working frames in a piece."""
 
+_FEWEST_LONG_PIECES = 100  # Pieces grow only while there are still enough for many workers.
+
 
 def read_frames(
     video: Video,
@@ -99,9 +101,11 @@ def pieces(video: Video, *, lead: int) -> list[tuple[int, int]]:
         if not any(can_enter(video.path, video.name, timeline, key) for key in samples):
             return [(0, length)]
         candidates = [ceil(time * RATE - 1e-9) + lead for time in video.times[numbers[keys]]]
+    # Each piece opens the file again, which takes the longer the more frames its index lists.
+    shortest = min(max(length // _FEWEST_LONG_PIECES, PIECE), 3 * PIECE)
     cuts = [0]
     for cut in candidates:
-        if cuts[-1] + PIECE <= cut <= length - PIECE:
+        if cuts[-1] + shortest <= cut <= length - PIECE:
             cuts.append(cut)
     return list(zip(cuts, [*cuts[1:], length], strict=True))
 

@@ -16,7 +16,7 @@ from av.video.stream import VideoStream
 
 from actionvote.errors import InputError
 from actionvote.runtime.arrays import Array, Floats, Ints, Records
-from actionvote.video.container import has_flag
+from actionvote.video.container import has_flag, is_self_describing
 from actionvote.video.damage import Loss, find_damage, skips_packets
 from actionvote.video.frames import RATE
 
@@ -48,6 +48,8 @@ class Timeline:
     counted: bool
     """The file does not say how frames are reordered: `numbers` goes by the decoder's output."""
     losses: tuple[Loss, ...]
+    reorder_depth: int | None
+    """How many frames the decoder holds back, where knowing that spares probing the file again."""
 
     def starting_at(self, first: int) -> "Timeline":
         """Leave out the frames before number `first`."""
@@ -112,6 +114,7 @@ def scan(stream: VideoStream, name: str, *, fps: float | None = None) -> Timelin
         keyframes=_list_keyframes(packets, np.flatnonzero((flags & KEY != 0) & shown)),
         counted=stream.codec_context.has_b_frames and bool((np.diff(order) > 0).all()),
         losses=find_damage(stream, times, len(packets), suspects, gaps, failure),
+        reorder_depth=stream.codec_context.reorder_depth if is_self_describing(stream) else None,
     )
 
 
