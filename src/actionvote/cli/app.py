@@ -3,6 +3,7 @@
 A command's module imports the pipeline inside the command, so that ``--help`` stays quick.
 """
 
+import gc
 import logging
 import os
 import sys
@@ -89,4 +90,6 @@ def main() -> None:
     logging.getLogger("distributed.client").disabled = not debugging()
     # A label that the terminal's encoding lacks is spelled out, as it is on stderr.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(run())
+    status = run()
+    gc.freeze()  # Or Python spends 0.2 s taking Numba's objects apart before it exits.
+    sys.exit(status)
