@@ -9,7 +9,7 @@ from benchmarks.speed.reading import answer
 
 
 def two_cores(inputs: Inputs) -> Figures:
-    """Many clips and one long video. The command line's start-up, of course, takes one core."""
+    """Many clips and one long video. The command line's start-up takes one core."""
     minutes = inputs.sizes.minutes
     loads = {
         f"{len(inputs.weizmann)} clips": ("predict", paths(inputs.weizmann)),
@@ -27,7 +27,7 @@ def two_cores(inputs: Inputs) -> Figures:
                 line = partial(run, command, inputs.model(preset), *videos, "--no-cache")
                 ways["CLI"] = [partial(line, "--jobs", jobs) for jobs in (1, 2)]
             for way, works in ways.items():
-                one, two = (timed(work, min(inputs.sizes.repeats, 2)).wall for work in works)
+                one, two = (timed(work, inputs.sizes.repeats).wall for work in works)
                 yield Figure(
                     f"Two cores, {name}: {command}, {preset}, {way}",
                     one / two,

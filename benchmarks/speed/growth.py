@@ -27,8 +27,12 @@ def memory(inputs: Inputs) -> Figures:
     large.save(path)
     cost, size = measure_cost([*detect[:-1], str(path)], inputs.short_clip), path.stat().st_size
     details = f"{len(large.model.points):,} points from KTH, in a file of {size / 1e6:,.0f} MB"
-    yield Figure("Peak memory, one clip with a large model", cost.megabytes, "MB", details)
-    yield Figure("One clip with a large model", cost.cpu_seconds, "s", details)
+    for what, value, usual_value, unit in (
+        ("Peak memory", cost.megabytes, short.megabytes, "MB"),
+        ("Time", cost.cpu_seconds, short.cpu_seconds, "s"),
+    ):
+        beside = f"{details}; {usual_value:.3g} {unit} with Weizmann's"
+        yield Figure(f"{what}, one clip with a large model", value, unit, beside)
 
 
 def growth(inputs: Inputs) -> Figures:

@@ -31,11 +31,31 @@ class Sizes:
     queries: int
     events: int
     thorough: bool
-    """Whether variants that run no other code of the benchmark's are timed too."""
+    """Whether both presets are timed, and each one's compilation in an ordinary install."""
 
 
-FULL = Sizes(3, 110, 4, 20, (30, 60), 300_000, 2000, 1000, thorough=True)
-QUICK = Sizes(1, 2, 0.02, 0.2, (30,), 600, 20, 10, thorough=False)
+FULL = Sizes(
+    repeats=2,
+    film_clips=132,
+    minutes=4,
+    camera_seconds=20,
+    camera_rates=(30, 60),
+    descriptors=300_000,
+    queries=2000,
+    events=1000,
+    thorough=True,
+)
+QUICK = Sizes(
+    repeats=1,
+    film_clips=2,
+    minutes=0.02,
+    camera_seconds=0.2,
+    camera_rates=(30,),
+    descriptors=600,
+    queries=20,
+    events=10,
+    thorough=False,
+)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 """Teaching, changing and evaluating models, and the methods that no preset uses."""
 
 import shutil
+import time
 from functools import partial
 from typing import Any
 
 from actionvote import ActionRecognizer, cross_validate
+from actionvote.recognizer.clips import Clip
 from benchmarks.speed.clocks import ALONE, run, timed
 from benchmarks.speed.figures import Figure, Figures
 from benchmarks.speed.inputs import Inputs
@@ -34,7 +36,7 @@ def teaching(inputs: Inputs) -> Figures:
             "CLI": partial(run, "train", folder, "-o", scratch / "taught.model", *method),
         }
         for way, work in ways.items():
-            seconds = timed(work, min(inputs.sizes.repeats, 2)).cpu
+            seconds = timed(work, inputs.sizes.repeats).cpu
             yield Figure(f"Teaching Weizmann, {preset}, {way}", seconds, "s", clips, 5)
         seconds = timed(partial(cross_validate, folder, recognizer)).cpu
         yield Figure(f"evaluate, {preset}, API", seconds, "s", f"{clips}, one subject left out")
@@ -52,8 +54,9 @@ def other_methods(inputs: Inputs) -> Figures:
         kind = recognizer.settings.features.kind
         if kind not in extracted:
             recognizer.extract_clips(inputs.weizmann[:1])  # Compiling is timed elsewhere.
-            clips = extracted[kind] = []
-            seconds = timed(partial(_extract, recognizer, inputs, clips)).cpu
+            start = time.process_time()
+            clips = extracted[kind] = recognizer.extract_clips(inputs.weizmann)
+            seconds = time.process_time() - start
             frames = sum(len(clip.stretch.shown) for clip in clips)
             yield Figure(f"Extracting {kind}", frames / seconds, "frames/s", "Weizmann")
         taught = [clip for clip in extracted[kind] if clip.example.video not in held]
@@ -65,11 +68,7 @@ def other_methods(inputs: Inputs) -> Figures:
         yield Figure(f"Learning: {name}", learning, "s", details)
 
 
-def _extract(recognizer: ActionRecognizer, inputs: Inputs, clips: list[Any]) -> None:
-    clips += recognizer.extract_clips(inputs.weizmann)
-
-
-def _name(recognizer: ActionRecognizer, clips: list[Any]) -> None:
+def _name(recognizer: ActionRecognizer, clips: list[Clip]) -> None:
     for clip in clips:
         recognizer.recognize_clip(clip)
 

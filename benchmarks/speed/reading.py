@@ -12,7 +12,7 @@ from benchmarks.speed.clocks import ALONE, decode, run, timed, yardstick
 from benchmarks.speed.figures import Figure, Figures
 from benchmarks.speed.inputs import Inputs, paths, spread
 
-_LETTERBOXED = "awkward/same/1080p-pillarbox.mp4"
+_PILLARBOXED = "awkward/same/1080p-pillarbox.mp4"
 
 
 def answer(recognizer: ActionRecognizer, command: str, videos: Sequence[Path]) -> None:
@@ -33,7 +33,7 @@ def kth(inputs: Inputs) -> Figures:
             "CLI": partial(run, command, inputs.model(preset), *videos, *ALONE),
         }
         for way, work in ways.items():
-            seconds = timed(work, min(repeats, 2)).cpu
+            seconds = timed(work).cpu
             details = f"{frames / seconds:,.0f} frames/s"
             yield Figure(f"KTH: {command}, {preset}, {way}", seconds / unit, "F", details, 0.25)
 
@@ -48,10 +48,9 @@ def jhmdb(inputs: Inputs) -> Figures:
     for preset in inputs.presets:
         recognizer = inputs.recognizer(preset)
         shapes = _working_sizes(videos, recognizer.settings.features.size)
-        unit = sum(
-            usual if (shape, group) == ((160, 120), videos) else yardstick(group, shape)
-            for shape, group in shapes.items()
-        )
+        unit = usual
+        if list(shapes) != [(160, 120)]:
+            unit = sum(yardstick(group, shape) for shape, group in shapes.items())
         at = ", ".join(f"{width}x{height}" for width, height in shapes)
         ways = {
             "predict, API": partial(answer, recognizer, "predict", videos),
@@ -60,7 +59,7 @@ def jhmdb(inputs: Inputs) -> Figures:
         if preset == "default":
             ways["detect, API"] = partial(answer, recognizer, "detect", videos)
         for way, work in ways.items():
-            seconds = timed(work, min(inputs.sizes.repeats, 2)).cpu
+            seconds = timed(work).cpu
             details = (
                 f"F at the working size, {at}; {seconds / usual:.2f} F at 160x120; "
                 f"{frames / seconds:,.0f} frames/s"
@@ -74,8 +73,8 @@ def full_hd(inputs: Inputs) -> Figures:
     for fps in inputs.sizes.camera_rates:
         path = streams[f"synthetic camera at {fps} frames/s"] = inputs.scratch / f"{fps}.mp4"
         write_stream(path, inputs.reel.pictures, fps=fps, seconds=inputs.sizes.camera_seconds)
-    if (inputs.data / _LETTERBOXED).exists():
-        streams["an enlarged Weizmann clip"] = inputs.data / _LETTERBOXED
+    if (inputs.data / _PILLARBOXED).exists():
+        streams["an enlarged Weizmann clip"] = inputs.data / _PILLARBOXED
     for name, path in streams.items():
         duration = open_video(path).duration
         bits = f"{duration:.0f} s at {8e-6 * path.stat().st_size / duration:.1f} Mbit/s"

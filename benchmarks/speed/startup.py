@@ -14,7 +14,7 @@ from benchmarks.speed.inputs import Inputs
 
 def startup(inputs: Inputs) -> Figures:
     """Whole commands, once the kernels are compiled."""
-    repeats = 2 * inputs.sizes.repeats - 1
+    repeats = inputs.sizes.repeats**2
     yield Figure("--help", timed(partial(run, "--help"), repeats).wall, "s", "wall clock", 0.3)
     for preset in inputs.presets:
         for command in "predict", "detect":
