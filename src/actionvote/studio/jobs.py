@@ -63,11 +63,13 @@ class Jobs:
             self.last = Job(self.last.number + 1 if self.last else 1)
             threading.Thread(target=self._run, args=(self.last, work), daemon=True).start()
 
-    def cancel(self) -> None:
-        """Ask the current job to stop. What it has finished is kept."""
+    def cancel(self) -> bool:
+        """Ask the current job to stop, and say if there is one. What it has finished is kept."""
         with self._lock:
-            if self.last and self.last.busy:
-                self.last.state = "stopping"
+            if self.last is None or not self.last.busy:
+                return False
+            self.last.state = "stopping"
+            return True
 
     def _run(self, job: Job, work: Callable[[Job], str]) -> None:
         state: Literal["done", "cancelled", "failed"] = "failed"

@@ -1,5 +1,6 @@
 """Putting the studio together, and serving it on this machine alone."""
 
+import logging
 import mimetypes
 import os
 import secrets
@@ -68,7 +69,8 @@ def serve(
                 on_ready(f"http://{LOOPBACK}:{port}/{token}/")
                 uvicorn.Server(config).run([listener])
         finally:
-            workspace.jobs.cancel()
+            if workspace.jobs.cancel():
+                logging.getLogger(__name__).info("stopping the work under way")
 
 
 def _application(workspace: Workspace, token: str) -> FastAPI:

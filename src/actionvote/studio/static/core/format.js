@@ -30,7 +30,7 @@ export const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
 
 /** A file's name, shortened in the middle if need be: names in a series differ at the end. */
 export function fileTag(path) {
-  const letters = [...fileName(path)];
+  const letters = [...fileName(path).replace(/\s/g, " ")];
   const tail = letters.splice(-10).join("");
   return h("span.file", { dir: "auto" }, h("span.name", letters.join("")), h("span", tail));
 }
