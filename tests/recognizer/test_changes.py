@@ -1,4 +1,5 @@
 import shutil
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from actionvote import (
     load,
     read_examples,
 )
+from actionvote.video import source
 from tests.footage import ACTIONS, frames_of, save
 
 
@@ -97,3 +99,10 @@ def test_info_tells_a_copy_that_was_encoded_again_from_other_takes(preset, data)
     recognizer = ActionRecognizer(preset=preset).fit([*takes, copy], ["walk"] * 10)
     (copies,) = recognizer.info().duplicates
     assert [clip.video for clip in copies] == [str(copy), str(takes[0])]
+
+
+def test_teaching_probes_each_video_once(taught, monkeypatch):
+    scan = Mock(wraps=source.scan)
+    monkeypatch.setattr(source, "scan", scan)
+    examples = read_examples(taught)[:2]
+    assert len(ActionRecognizer().extract_clips(examples)) == scan.call_count == 2

@@ -28,8 +28,10 @@ def check_examples(examples: Sequence[Example]) -> None:
         raise DataError(problems)
 
 
-def find_problems(examples: Sequence[Example]) -> list[str]:
-    """List the problems for which `check_examples` raises."""
+def find_problems(
+    examples: Sequence[Example], *, probed: dict[str, Video] | None = None
+) -> list[str]:
+    """List the problems for which `check_examples` raises. Videos are left in `probed` by path."""
     problems = []
     opened: dict[Path, Video | list[str] | None] = {}
     for number, example in enumerate(examples, 1):
@@ -46,6 +48,8 @@ def find_problems(examples: Sequence[Example]) -> list[str]:
         except InputError as error:
             problems.append(f"{example.origin}: {error}" if example.origin else str(error))
         problems += [f"{_where(example, number)}: {cause}" for cause in causes]
+    if probed is not None:
+        probed |= {str(path): video for path, video in opened.items() if isinstance(video, Video)}
     return [*problems, *clashing_labels(examples), *_clashes(examples, "group")]
 
 

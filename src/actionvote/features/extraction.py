@@ -5,7 +5,7 @@ same way as its error, so that it keeps its place and disturbs no other.
 """
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -53,6 +53,7 @@ class Extraction:
         then: Callable[[Stretch], AnyStretch],
         *,
         progress: Progress | None = None,
+        probed: Mapping[str, Video] | None = None,
     ) -> Generator[Stream[AnyStretch], None, None]:
         """Yield a stream for each request, or for each video of a feature file.
 
@@ -63,6 +64,8 @@ class Extraction:
             `unchanged` gives the features as they are.
         progress
             Told how many requests are done, with fractions for the pieces of a video.
+        probed
+            Videos that were just opened, by path, and need not be opened again.
         """
         report = progress or (lambda done, total: None)
         report(0, len(requests))
@@ -70,7 +73,7 @@ class Extraction:
         videos = [request for request, skip in zip(requests, is_stored, strict=True) if not skip]
         stored = StoredFeatures(self.settings, then)
         with open_executor(jobs=self.jobs, scheduler=self.scheduler) as executor:
-            batch = _Batch(self, executor, videos, then)
+            batch = _Batch(self, executor, videos, then, probed or {})
             for number, request in enumerate(requests):
                 if is_stored[number]:
                     yield from stored.streams(request)
@@ -101,8 +104,10 @@ class _Batch(Generic[AnyStretch]):
         executor: Executor,
         requests: list[Request],
         then: Callable[[Stretch], AnyStretch],
+        probed: Mapping[str, Video],
     ) -> None:
         self._extraction, self._executor, self._requests = extraction, executor, requests
+        self._probed = probed if executor.local else {}  # Workers elsewhere may not see them.
         self._fractions: deque[float] = deque()
         """For each task under way, how much of its video is done with it. 1 marks the last."""
         self._unfinished = False
@@ -154,7 +159,7 @@ class _Batch(Generic[AnyStretch]):
         last_use = {path: number for number, path in enumerate(paths) if path is not None}
         # Workers elsewhere have another working folder.
         locate = str if self._executor.local else lambda path: str(Path(path).absolute())
-        open_file = partial(_open, self._extraction.cache)
+        open_file = partial(_open, self._extraction.cache, self._probed)
         opened = self._executor.map(open_file, map(locate, last_use))
         known: dict[str, _Opened | InputError] = {}
         for number, path in enumerate(paths):
@@ -192,9 +197,9 @@ class _Batch(Generic[AnyStretch]):
             yield number / len(parts), replace(piece, threads=spare)
 
 
-def _open(cache: bool, source: Source) -> _Opened | InputError:
+def _open(cache: bool, probed: Mapping[str, Video], source: Source) -> _Opened | InputError:
     try:
-        video = source if isinstance(source, Video) else open_video(source)
+        video = open_video(probed.get(source, source) if isinstance(source, str) else source)
         # A video that was opened by the caller may have been given another frame rate.
         return video, fingerprint(Path(source)) if cache and isinstance(source, str) else None
     except InputError as error:

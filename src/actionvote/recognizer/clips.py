@@ -27,7 +27,7 @@ from actionvote.runtime.arrays import Array
 from actionvote.runtime.files import StrPath
 from actionvote.runtime.progress import OnError, Progress, passing_to
 from actionvote.video.frames import Box
-from actionvote.video.source import open_video
+from actionvote.video.source import Video, open_video
 
 Teaching = StrPath | Iterable[StrPath | Array | Example]
 """One DATA path, examples, or videos that go with a list of labels."""
@@ -110,7 +110,8 @@ def extract_clips(
     on_error: OnError | None,
 ) -> list[Clip]:
     """Check all examples, and only then extract them. See `ActionRecognizer.extract_clips`."""
-    if problems := find_problems(examples):
+    probed: dict[str, Video] = {}
+    if problems := find_problems(examples, probed=probed):
         if on_error is None:
             raise DataError(problems)
         examples = _readable(examples, on_error)
@@ -119,7 +120,8 @@ def extract_clips(
     example_of = dict(zip(requests, examples, strict=True))
     clips: list[Clip] = []
     errors: list[InputError] = []
-    with closing(extraction.streams(requests, unchanged, progress=progress)) as streams:
+    streams = extraction.streams(requests, unchanged, progress=progress, probed=probed)
+    with closing(streams):
         for stream in streams:
             with passing_to(errors.append if on_error is None else on_error):
                 clips.append(_as_clip(example_of[stream.request], stream))
