@@ -10,7 +10,7 @@ from benchmarks.speed.reading import answer
 
 def two_cores(inputs: Inputs) -> Figures:
     """Many clips and one long video. The command line's start-up takes one core."""
-    minutes = inputs.sizes.minutes
+    minutes = 2 * inputs.sizes.minutes
     loads = {
         f"{len(inputs.weizmann)} clips": ("predict", paths(inputs.weizmann)),
         f"{minutes:g} minutes": ("detect", [inputs.recording(minutes)]),
