@@ -26,7 +26,7 @@ from actionvote.search.interface import saved_array
 USUAL_NEIGHBORS = 32
 
 _USUAL_LEVEL = 0.30  # for motion features and local NBNN with the usual neighbours
-_MOST_RAISED = 1.12
+_MOST_RAISED = 1.09
 _USUAL_STEEPNESS = 40.0
 _REFUSED_SHARE = 0.05  # of the held-out clips that are named rightly
 _SLACK = 0.92  # new footage scores a little under held-out groups,

@@ -81,4 +81,4 @@ def _nearest(vectors: Bytes, rows: Ints, queries: Bytes, metric: Metric) -> Floa
 
 
 def _spread(rows: Ints, most: int) -> Ints:
-    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]
+    return rows.take(np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(np.intp))

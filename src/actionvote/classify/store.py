@@ -77,9 +77,10 @@ class Store:
 
     @classmethod
     def build(cls, poll: Poll, class_count: int, stored: Stored) -> Self:
+        parts = [stored.vectors[rows] for rows in _parts(poll.rule, stored.classes)]
         indexes = [
-            build_index(stored.vectors[rows], metric=poll.metric, kind=poll.index, seed=poll.seed)
-            for rows in _parts(poll.rule, stored.classes) or [slice(None)]
+            build_index(vectors, metric=poll.metric, kind=poll.index, seed=poll.seed)
+            for vectors in parts or [stored.vectors]
         ]
         columns = stored.classes.astype(np.int32), stored.source.astype(np.int32), stored.mirrored
         return cls(poll, class_count, columns, indexes)

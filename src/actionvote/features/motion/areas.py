@@ -49,7 +49,7 @@ def measure_area(
     left, right, columns = _window(x1, x2, width, zoom)
     top, bottom, rows = _window(y1, y2, height, zoom)
     before, after = (
-        cv2.resize(frame[top:bottom, left:right], (columns, rows))
+        np.asarray(cv2.resize(frame[top:bottom, left:right], (columns, rows)), np.uint8)
         for frame in (change.before, change.after)
     )
     pixel = np.array([left, top, (right - left) / columns, (bottom - top) / rows])

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from actionvote.runtime.arrays import Bytes, Floats, Ints
+from actionvote.runtime.arrays import Array, Bytes, Floats, Ints
 from actionvote.runtime.kernels import kernel, subkernel
 
 TILE = 4
@@ -21,6 +21,8 @@ MOST_AREAS = 12
 _FEWEST_TILES = 3
 _JITTER = 0.08  # half-resolution pixels that an edge may shift without counting as change
 _NOISE_SIGMAS = 4.0
+_MOST_GRAIN = 8.0  # grey levels; past this, fine change is a textured thing that moves
+_FEWEST_AGREEING = 0.2  # of the grid
 _HEAVY_NOISE = 8.0
 _BLACK, _WHITE = 6, 249  # letterbox bars and burnt-out sky say nothing about the noise
 _GRID = 16  # pixels between the points that measure the camera's motion
@@ -81,7 +83,7 @@ def find_change(before: Bytes, after: Bytes) -> Change:
 
 def _compare(before: Bytes, after: Bytes, camera: Floats) -> Change:
     tiles, gain, threshold = _changed_tiles(before, after)
-    return Change(before, after, camera, gain, threshold, tiles)
+    return Change(before, after, camera, float(gain), float(threshold), tiles)
 
 
 def _is_everywhere(tiles: Bytes) -> bool:
@@ -89,7 +91,7 @@ def _is_everywhere(tiles: Bytes) -> bool:
     if np.count_nonzero(tiles) < 0.02 * tiles.size:
         return False
     zones = cv2.resize(tiles.astype(np.float32), (4, 4), interpolation=cv2.INTER_AREA)
-    return np.count_nonzero(zones) >= 9
+    return bool(np.count_nonzero(zones) >= 9)
 
 
 def _camera_motion(before: Bytes, after: Bytes) -> Floats | None:
@@ -100,20 +102,23 @@ def _camera_motion(before: Bytes, after: Bytes) -> Floats | None:
     if len(grid) < 12:
         return None
     stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.03)
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(
+    moved, status, _ = cv2.calcOpticalFlowPyrLK(
         before, after, grid, np.empty_like(grid), winSize=(8, 8), maxLevel=2, criteria=stop
     )
-    found = found.ravel() > 0
+    found = status.ravel() > 0
     if found.sum() < 8:
         return None
-    matrix, _ = cv2.estimateAffinePartial2D(
+    matrix, agree = cv2.estimateAffinePartial2D(
         grid[found], moved[found], ransacReprojThreshold=0.5, maxIters=60
     )
-    return None if matrix is None else np.asarray(matrix, dtype=np.float64)
+    # Before a plain wall only the actor can be followed, and its motion is not the camera's.
+    if matrix is None or np.count_nonzero(agree) < _FEWEST_AGREEING * len(grid):
+        return None
+    return np.asarray(matrix, dtype=np.float64)
 
 
 @kernel
-def _changed_tiles(before: Bytes, after: Bytes) -> tuple[Bytes, float, float]:
+def _changed_tiles(before: Bytes, after: Bytes) -> tuple[Bytes, np.float32, np.float32]:
     rows, columns = before.shape[0] // 2, before.shape[1] // 2
     old = np.empty((rows, columns), np.float32)
     new = np.empty((rows, columns), np.float32)
@@ -123,26 +128,7 @@ def _changed_tiles(before: Bytes, after: Bytes) -> tuple[Bytes, float, float]:
             for x in range(columns):
                 total = np.int32(top[2 * x]) + top[2 * x + 1] + bottom[2 * x] + bottom[2 * x + 1]
                 line[x] = np.float32(total) * np.float32(0.25)
-
-    # Medians, taken from histograms, see past the actor to the lighting and the noise.
-    ratios = np.zeros(1024, np.int32)
-    brightness, count = 0.0, 0
-    for y in range(0, rows, 2):
-        for x in range(0, columns, 2):
-            if _BLACK < old[y, x] < _WHITE or old[y, x] != new[y, x]:
-                ratios[min(int(256 * (old[y, x] + 1) / (new[y, x] + 1) + 0.5), 1023)] += 1
-                brightness += old[y, x]
-                count += 1
-    gain = np.float32(_quantile(ratios, count // 2) / 256 if count else 1.0)
-    gaps = np.zeros(256, np.int32)
-    for y in range(0, rows, 2):
-        for x in range(0, columns, 2):
-            if _BLACK < old[y, x] < _WHITE or old[y, x] != new[y, x]:
-                gaps[min(int(8 * abs(old[y, x] - gain * new[y, x]) + 0.5), 255)] += 1
-    # The lower quartile of |noise| is 0.32 sigma, and holds up when most of the picture moves.
-    sigma = _quantile(gaps, count // 4) / 8 / 0.32
-    floor = min(max(brightness / max(count, 1) / 30, 1.5), 4.0)
-    threshold = np.float32(max(floor, _NOISE_SIGMAS * sigma))
+    gain, threshold = _light_and_noise(before, after, old, new)
 
     tiles = np.zeros(((rows + 1) // 2, (columns + 1) // 2), np.uint8)
     changed = np.zeros(columns + 1, np.uint8)
@@ -159,6 +145,44 @@ def _changed_tiles(before: Bytes, after: Bytes) -> tuple[Bytes, float, float]:
 
 
 @subkernel
+def _light_and_noise(
+    before: Bytes, after: Bytes, old: Floats, new: Floats
+) -> tuple[np.float32, np.float32]:
+    """Return the gain and the threshold, from quantiles, which see past the actor."""
+    rows, columns = old.shape
+    ratios = np.zeros(1024, np.int32)
+    brightness, count = 0.0, 0
+    for y in range(0, rows, 2):
+        for x in range(0, columns, 2):
+            if _BLACK < old[y, x] < _WHITE or old[y, x] != new[y, x]:
+                ratios[min(int(256 * (old[y, x] + 1) / (new[y, x] + 1) + 0.5), 1023)] += 1
+                brightness += old[y, x]
+                count += 1
+    gain = np.float32(_quantile(ratios, count // 2) / 256 if count else 1.0)
+    gaps, grains = np.zeros(256, np.int32), np.zeros(256, np.int32)
+    for y in range(0, rows, 2):
+        for x in range(0, columns, 2):
+            if _BLACK < old[y, x] < _WHITE or old[y, x] != new[y, x]:
+                gaps[min(int(8 * abs(old[y, x] - gain * new[y, x]) + 0.5), 255)] += 1
+                grains[min(abs(_grain(before, y, x) - _grain(after, y, x)), 255)] += 1
+    # The lower quartile of |noise| is 0.32 sigma, and holds up when most of the picture moves.
+    sigma = _quantile(gaps, count // 4) / 8 / 0.32
+    floor = min(max(brightness / max(count, 1) / 30, 1.5), 4.0)
+    # Flat sky hides from that how grass shimmers. Noise changes the finest grain as much as the
+    # means, and an actor hardly does, so here a high quantile is safe: 1.44 sigma.
+    grain = _quantile(grains, int(0.85 * count)) / 4 / 1.44
+    noise = max(_NOISE_SIGMAS * sigma, min(_NOISE_SIGMAS * grain, _MOST_GRAIN))
+    return gain, np.float32(max(floor, noise))
+
+
+@subkernel
+def _grain(frame: Bytes, y: int, x: int) -> int:
+    """The chequerboard part of a square of four pixels, which their mean leaves out."""
+    top, bottom = frame[2 * y], frame[2 * y + 1]
+    return int(np.int32(top[2 * x]) + bottom[2 * x + 1] - top[2 * x + 1] - bottom[2 * x])
+
+
+@subkernel
 def _quantile(histogram: Ints, rank: int) -> int:
     for value in range(len(histogram)):
         rank -= histogram[value]
@@ -168,7 +192,7 @@ def _quantile(histogram: Ints, rank: int) -> int:
 
 
 @kernel
-def _cluster_boxes(tiles: Bytes, labels: Ints, stats: Ints, count: int) -> Ints:
+def _cluster_boxes(tiles: Bytes, labels: Array, stats: Array, count: int) -> Ints:
     sizes = np.zeros(count, np.int32)
     for y in range(tiles.shape[0]):
         for x in range(tiles.shape[1]):

@@ -55,7 +55,9 @@ def integrate(grey: Bytes, changed: Floats, flow: Floats, travel: float, scale: 
 
 
 @subkernel
-def _add_direction(cell: Floats, channel: int, x: float, y: float, weight: float) -> None:
+def _add_direction(
+    cell: Floats, channel: int, x: np.float32, y: np.float32, weight: np.float32
+) -> None:
     """Split a vector between the axis and the diagonal on either side of it, with no angle."""
     wide, tall = abs(x), abs(y)
     left, up = np.int32(x < 0), np.int32(y < 0)
