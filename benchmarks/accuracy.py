@@ -19,6 +19,7 @@ from actionvote import ActionRecognizer, VotingClassifier, read_examples
 from actionvote.classify.interface import Verdict
 from actionvote.features.motion.layout import BINS, DIRECTIONS, HISTOGRAM_VALUES, MIRROR
 from actionvote.recognizer.clips import Clip
+from actionvote.recognizer.model import Bag
 from actionvote.runtime.arrays import Bytes
 from benchmarks import distortions
 
@@ -39,7 +40,9 @@ _KTH_IN_WEIZMANN = {"walking": "walk", "running": "run", "handwaving": "wave2"}
 
 @cache
 def clips_of(data: Path) -> list[Clip]:
-    return ActionRecognizer().extract_clips(read_examples(data))
+    """Extract a set, in the order that a model keeps, so that figures equal `evaluate`'s."""
+    found = ActionRecognizer().extract_clips(read_examples(data))
+    return sorted(found, key=lambda clip: Bag.of(clip, {}).clip.identity)
 
 
 def by_group(clips: Sequence[Clip], *, teach_one: bool = False) -> Iterator[Split]:
