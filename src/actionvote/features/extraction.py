@@ -54,6 +54,7 @@ class Extraction:
         *,
         progress: Progress | None = None,
         probed: Mapping[str, Video] | None = None,
+        tracks: bool = True,
     ) -> Generator[Stream[AnyStretch], None, None]:
         """Yield a stream for each request, or for each video of a feature file.
 
@@ -66,6 +67,8 @@ class Extraction:
             Told how many requests are done, with fractions for the pieces of a video.
         probed
             Videos that were just opened, by path, and need not be opened again.
+        tracks
+            Whether points are told their actors. A label for a whole video needs none.
         """
         report = progress or (lambda done, total: None)
         report(0, len(requests))
@@ -79,7 +82,7 @@ class Extraction:
                     yield from stored.streams(request)
                 else:
                     done = batch.take(request, partial(_report, report, number, len(requests)))
-                    stretches = link_tracks(done, self.settings)
+                    stretches = link_tracks(done, self.settings) if tracks else done
                     kind, extractor = self.settings.kind, self.settings.extractor
                     yield Stream(request, request.name, kind, extractor, stretches)
                     batch.skip_rest()

@@ -51,7 +51,9 @@ def answer_each(
         with passing_to(on_error):
             model.check_video(request)
             actors[request] = actor
-    with closing(extraction.streams(list(actors), prepare(model), progress=progress)) as streams:
+    tracks = boxes or any(actor is not None for actor in actors.values())
+    streams = extraction.streams(list(actors), prepare(model), progress=progress, tracks=tracks)
+    with closing(streams):
         for stream in streams:
             with passing_to(on_error):
                 yield _answer_stream(model, stream, actors[stream.request], boxes=boxes)
