@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from actionvote.classify.interface import Classifier, Lesson, Verdict
-from actionvote.classify.voting import BACKGROUND
+from actionvote.datasets.example import is_background
 from actionvote.runtime.arrays import Array, Bytes, Floats, Ints
 from actionvote.search.interface import saved_array
 
@@ -66,9 +66,9 @@ class HistogramClassifier(Classifier):
         scores = _margins(kernel, self._weights)[0]
         probabilities = np.exp(_log_softmax(self._sharpness * scores))
         ranked = np.argsort(-scores, kind="stable")
-        best = min(ranked, key=lambda number: self.classes_[number].lower() == BACKGROUND)
+        best = min(ranked, key=lambda number: is_background(self.classes_[number]))
         top = self.classes_[best]
-        label = None if self.classes_[ranked[0]].lower() == BACKGROUND else top
+        label = None if is_background(self.classes_[ranked[0]]) else top
         return Verdict(label, float(probabilities[best]), scores, probabilities, top)
 
     def state(self) -> dict[str, Array]:

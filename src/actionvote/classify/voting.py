@@ -18,12 +18,10 @@ from actionvote.classify.mirror import directed_classes
 from actionvote.classify.projection import Projection
 from actionvote.classify.store import Poll, Rule, Store, Stored
 from actionvote.classify.votes import Votes
+from actionvote.datasets.example import is_background
 from actionvote.errors import UsageError
 from actionvote.runtime.arrays import Array, Bytes, Ints
 from actionvote.search.index import IndexKind
-
-BACKGROUND = "background"
-"""A class of this name, in any case, competes for votes but is never given as a label."""
 
 
 class VotingClassifier(Classifier):
@@ -111,7 +109,7 @@ class VotingClassifier(Classifier):
         tied = np.flatnonzero(tally.support == tally.support.max())
         best = int(min(tied, key=lambda tie: float(votes.support[:, tie] @ votes.distance)))
         top = self.classes_[best]
-        refused = top.lower() == BACKGROUND
+        refused = is_background(top)
         if self.calibration_ is None:
             scores, probabilities = tally.shares, tally.shares
             confidence = probabilities[best]

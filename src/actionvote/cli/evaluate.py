@@ -42,8 +42,8 @@ def evaluate(
     work: Work,
 ) -> None:
     """Measure accuracy on clips and recordings that were not taught."""
-    from actionvote.classify.voting import BACKGROUND
     from actionvote.cli.outputs import check_output
+    from actionvote.datasets.example import is_background
     from actionvote.evaluate.cross_validation import cross_validate
     from actionvote.evaluate.recordings import evaluate_recordings
     from actionvote.recognizer.clips import as_examples
@@ -70,7 +70,7 @@ def evaluate(
             )
         examples = [example for example in examples if str(example.video) not in failures.sources]
     # One action has events to find, but nothing to be confused with.
-    if not events or len({example.label.lower() for example in examples} - {BACKGROUND}) > 1:
+    if not events or len({e.label for e in examples if not is_background(e.label)}) > 1:
         with progress_bar("Evaluating") as progress:
             clips = cross_validate(
                 examples,

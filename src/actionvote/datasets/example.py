@@ -7,6 +7,14 @@ from pathlib import Path
 from actionvote.runtime.arrays import Array
 from actionvote.video.frames import Box
 
+BACKGROUND = "background"
+"""A class of this name, in any case, competes for votes but is never given as a label."""
+
+
+def is_background(label: str | None) -> bool:
+    """Tell whether a label stands for nothing of interest."""
+    return label is not None and label.lower() == BACKGROUND
+
 
 @dataclass(frozen=True)
 class Example:

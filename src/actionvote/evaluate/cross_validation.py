@@ -11,8 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from actionvote.classify.voting import BACKGROUND
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import Example, is_background
 from actionvote.errors import ActionVoteWarning, DataError
 from actionvote.evaluate.folds import Folds, make_folds
 from actionvote.evaluate.results import Evaluation, Outcome, Step
@@ -62,7 +61,7 @@ def cross_validate(
     """
     recognizer = recognizer or ActionRecognizer()
     examples = as_examples(data, None, None)
-    if len({e.label for e in examples if e.label.lower() != BACKGROUND}) < 2:
+    if len({e.label for e in examples if not is_background(e.label)}) < 2:
         raise DataError(["evaluation needs clips of at least two actions"])
     step = part_of(progress, 0, _EXTRACTION_SHARE)
     clips = recognizer.extract_clips(examples, progress=step, on_error=on_error)

@@ -12,8 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from actionvote.classify.voting import BACKGROUND
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import Example, is_background
 from actionvote.errors import ActionVoteWarning, DataError
 from actionvote.evaluate.cross_validation import part_of
 from actionvote.evaluate.event_results import EventEvaluation
@@ -166,7 +165,7 @@ def box_overlaps(recording: Recording, annotated: Records) -> list[float]:
 
 
 def _check(examples: Sequence[Example]) -> None:
-    if all(example.label.lower() == BACKGROUND for example in examples):
+    if all(is_background(example.label) for example in examples):
         raise DataError(["scoring events needs at least one action"])
     if shared := next((example for example in examples if example.entry is not None), None):
         raise DataError([f"{shared.video}: scoring events needs a feature file for each video"])
@@ -183,5 +182,5 @@ def _true_events(examples: Sequence[Example], name: str, duration: float) -> lis
     return [
         Span(name, example.label, example.start or 0.0, example.end or duration)
         for example in examples
-        if example.label.lower() != BACKGROUND
+        if not is_background(example.label)
     ]

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from actionvote.classify.voting import BACKGROUND
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import Example, is_background
 from actionvote.evaluate.tally import Tally
 from actionvote.locate.results import Prediction
 from actionvote.recognizer.clips import describe_range
@@ -40,7 +39,7 @@ class Outcome:
     @property
     def is_background(self) -> bool:
         """Whether the clip shows no action, so that a refusal is right."""
-        return self.example.label.lower() == BACKGROUND
+        return is_background(self.example.label)
 
     def as_dict(self) -> dict[str, Any]:
         """Return plain values, ready for JSON."""

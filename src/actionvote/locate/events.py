@@ -14,7 +14,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from actionvote.classify.votes import Votes
-from actionvote.classify.voting import BACKGROUND, VotingClassifier
+from actionvote.classify.voting import VotingClassifier
+from actionvote.datasets.example import is_background
 from actionvote.features.motion.layout import STEP
 from actionvote.features.motion.rectangles import Rectangle
 from actionvote.features.motion.tracks import COAST
@@ -159,7 +160,7 @@ class EventFinder:
     def _judge(self, bout: _Bout, draft: Draft) -> Iterator[Event]:
         bout.draft, votes = None, draft.votes
         verdict = self._classifier.judge(votes)
-        bout.is_actor |= bout.count >= _ACTOR and str(verdict.top).lower() != BACKGROUND
+        bout.is_actor |= bout.count >= _ACTOR and not is_background(verdict.top)
         if verdict.label is None or self._is_short(draft.start, draft.stop):
             return
         evidence = self._explain(votes, self._classifier.classes_.index(verdict.label))

@@ -8,10 +8,9 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from actionvote.classify.voting import BACKGROUND
 from actionvote.datasets.background import unlabelled_time
 from actionvote.datasets.check import check_examples, find_problems
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import BACKGROUND, Example, is_background
 from actionvote.datasets.feature_files import is_feature_file
 from actionvote.datasets.names import with_groups
 from actionvote.datasets.paths import exists
@@ -88,7 +87,7 @@ def as_examples(
     examples = _without_rests(with_groups(examples))
     if not background:
         return examples
-    spellings = (e.label for e in (*taught, *examples) if e.label.lower() == BACKGROUND)
+    spellings = (e.label for e in (*taught, *examples) if is_background(e.label))
     return examples + unlabelled_time(examples, next(spellings, BACKGROUND), labelled=taught)
 
 
@@ -165,7 +164,7 @@ def warn_of_stillness(clips: Sequence[Clip], *, taught: Iterable[str] = ()) -> N
     lines = []
     for clip in clips:
         example, count = clip.example, len(clip.features)
-        if example.label.lower() == BACKGROUND:
+        if is_background(example.label):
             continue
         most[example.label] = max(most[example.label], count)
         if count < FEW_POINTS:

@@ -8,8 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from actionvote.classify.voting import BACKGROUND
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import Example, is_background
 from actionvote.errors import UsageError
 from actionvote.features.request import Source
 from actionvote.locate.results import Prediction
@@ -45,8 +44,8 @@ class Estimator(ABC):
 
     def score(self, videos: Videos, labels: Iterable[object]) -> float:
         """Give the share of right labels. For ``None`` and ``background``, no label is right."""
-        names = (BACKGROUND if label is None else str(label) for label in labels)
-        truths = [None if name.lower() == BACKGROUND else name for name in names]
+        names = (None if label is None else str(label) for label in labels)
+        truths = [None if is_background(name) else name for name in names]
         answers = [answer.label for answer in self.recognize_each(videos)]
         if len(answers) != len(truths) or not truths:
             raise UsageError(f"got {len(answers)} videos but {len(truths)} labels")

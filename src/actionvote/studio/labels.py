@@ -7,9 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from actionvote.classify.voting import BACKGROUND
 from actionvote.datasets.check import check_examples, clashing_labels
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import BACKGROUND, Example
 from actionvote.datasets.read import read_examples
 from actionvote.errors import ActionVoteWarning, DataError, UsageError
 from actionvote.studio.folder import Folder

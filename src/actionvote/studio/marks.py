@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from math import floor, inf
 
-from actionvote.classify.voting import BACKGROUND
+from actionvote.datasets.example import is_background
 from actionvote.video.frames import Box
 
 Span = tuple[float, float]
@@ -29,7 +29,7 @@ class Mark:
 
     @property
     def is_background(self) -> bool:
-        return self.label.lower() == BACKGROUND
+        return is_background(self.label)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from typing import Any
 
+from actionvote.datasets.example import is_background
 from actionvote.export.overlay import PALETTE
 from actionvote.locate.results import Event
 from actionvote.locate.rules import EventRules
@@ -52,9 +53,7 @@ def summary(workspace: Workspace) -> Json:
         "palette": ["#{:02x}{:02x}{:02x}".format(*color) for color in PALETTE],
         "rules": vars(EventRules()),
         "actions": [
-            {"name": name, "marks": counts[name]}
-            for name in names
-            if not Mark("", name).is_background
+            {"name": name, "marks": counts[name]} for name in names if not is_background(name)
         ],
         "background": sum(mark.is_background for mark in marks),
         "model": lesson and {"actions": lesson.actions, "changes": lesson.changes(marks)},
