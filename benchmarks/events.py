@@ -81,9 +81,9 @@ class Bench:
     def actors(self) -> Figures:
         """Name and place several actors at once, with nothing extra."""
         right = defaultdict(list)
-        for recognizer, unseen in _folds(self.weizmann, FOLDS):
+        for fold, (recognizer, unseen) in enumerate(_folds(self.weizmann, FOLDS)):
             takes = self._takes_of(unseen)
-            background, random = scenes.empty_background(takes), np.random.default_rng(0)
+            background, random = scenes.empty_background(takes), np.random.default_rng(fold)
             passers = [take for take in takes if take.label in scenes.TRAVELLING]
             for _ in range(self.scenes):
                 trio = [takes[i] for i in random.choice(len(takes), 3, replace=False)]
@@ -148,20 +148,21 @@ class Bench:
 
     def untaught(self) -> Figures:
         """Show actions that were not taught: every third one in turn."""
-        actions, quiet = sorted({example.label for example in self.weizmann}), []
+        actions, quiet, refused = sorted({example.label for example in self.weizmann}), [], []
         for fold in range(FOLDS):
             hidden, subjects = actions[fold::FOLDS], _subjects(self.weizmann)[fold::FOLDS]
             taught = [e for e in self.weizmann if e.label not in hidden and e.group not in subjects]
             recognizer = ActionRecognizer().fit(taught)
-            quiet += [not recognizer.detect(e.video) for e in self.weizmann if e.label in hidden]
+            for video in (e.video for e in self.weizmann if e.label in hidden):
+                quiet.append(not recognizer.detect(video))
+                refused.append(recognizer.recognize(video).label is None)
         yield "untaught actions: clips without an event", float(np.mean(quiet))
+        yield "untaught actions: clips that `recognize` refuses", float(np.mean(refused))
 
     def empty(self) -> Figures:
-        """Watch an empty scene with strong noise, and lighting that drifts and is switched."""
+        """Watch an empty, noisy scene in changing light."""
         count = round(self.minutes * 60 * RATE)
-        frames = scenes.noisy(scenes.empty_background(self.takes), count, sigma=6)
-        for number, frame in enumerate(frames):
-            frame[:] = frame * (0.9 + 0.1 * np.sin(number / 40)) * (1, 0.6)[number // 300 % 2]
+        frames = scenes.empty_scene(scenes.empty_background(self.takes), count)
         events = ActionRecognizer().fit(self.weizmann).detect(frames, still=True)
         yield f"events in {self.minutes:g} minutes of an empty scene", len(events)
 

@@ -11,6 +11,7 @@ from scipy.io import loadmat
 
 from actionvote.datasets.boxes import read_actor_boxes
 from actionvote.datasets.example import Example
+from actionvote.datasets.names import WEIZMANN_SUBJECTS
 from actionvote.datasets.weizmann import read_weizmann
 from actionvote.runtime.arrays import Bytes, Floats, Mask
 from actionvote.video.reader import read_pictures
@@ -54,12 +55,14 @@ class Scene:
     boxes: list[Floats]
 
 
-def read_takes(data: Path) -> list[Take]:
+def read_takes(data: Path, *, subjects: Sequence[str] = WEIZMANN_SUBJECTS) -> list[Take]:
     """Read ``weizmann/``, ``weizmann-masks.mat`` and ``weizmann-boxes.csv`` of a folder."""
     masks = loadmat(data / "weizmann-masks.mat")["original_masks"][0, 0]
     boxes = read_actor_boxes(data / "weizmann-boxes.csv")
     takes = []
     for example in read_weizmann(data / "weizmann").examples:
+        if example.group not in subjects:
+            continue
         path = Path(str(example.video))
         pictures = read_pictures(open_video(path))
         frames = np.array([cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for *_, rgb in pictures])
@@ -112,6 +115,14 @@ def noisy(background: Bytes, count: int, *, sigma: float, seed: int = 0) -> Byte
     for frame in frames:
         grain = sigma * random.standard_normal(background.shape, np.float32)
         frame[:] = np.clip(background + grain + 0.5, 0, 255)
+    return frames
+
+
+def empty_scene(background: Bytes, count: int) -> Bytes:
+    """Film nothing, with strong noise, in light that drifts and is switched every 12 s."""
+    frames = noisy(background, count, sigma=6)
+    for number, frame in enumerate(frames):
+        frame[:] = frame * (0.9 + 0.1 * np.sin(number / 40)) * (1, 0.6)[number // 300 % 2]
     return frames
 
 

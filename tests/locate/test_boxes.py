@@ -41,7 +41,7 @@ def test_a_vote_is_scaled_with_the_actor_and_flipped_with_its_match():
 
 def test_the_movement_round_a_taught_point_stays_within_its_clip_and_time():
     points = taught_points((0, 0), (10, 20), (500, 500), (900, 900))
-    points["frame"] = 3, 3, 40, 1
+    points["frame"] = 3, 3, 40, 35
     asked = points[["frame", "x", "y", "sigma2"]]
     votes = Votes(np.ones((4, 1)), np.arange(4)[:, None], np.zeros((4, 1), bool), np.ones(4))
     np.testing.assert_allclose(

@@ -44,6 +44,12 @@ def test_a_short_pause_or_interruption_does_not_end_an_event(between):
     assert found(parts, 120) == [("wave", 0, 100)]
 
 
+def test_a_split_falls_on_a_cut_though_the_votes_round_it_are_spoilt():
+    burst = Part("walk", 40, 42, (35, 30, 70, 90))
+    parts = [Part("wave", 0, 34), Part("walk", 34, 40), burst, Part("walk", 42, 48)]
+    assert found([*parts, Part("clap", 48, 90)], 120) == [("wave", 0, 40), ("clap", 40, 90)]
+
+
 def test_the_minimum_gap_and_duration_are_seconds():
     parts = [Part("wave", 0, 40), Part("wave", 90, 100)]
     assert found(parts, 200) == [("wave", 0, 40)]

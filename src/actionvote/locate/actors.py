@@ -80,11 +80,14 @@ class Actors:
         changed = False
         for elder, younger in combinations(moments, 2):
             bond = self._bonds.setdefault((elder.track, younger.track), _Bond())
+            bond.met = elder.frame
+            if bond.agreement < 0 and _room(elder, younger) < 1:
+                continue  # strangers who meet are described as one, and would seem to agree
             a, b = elder.movement, younger.movement
             # It is negative for boxes that lie apart, so that no later crossing makes up for that.
             apart = min(max(gap(a, b), 0) / max(longest(a), longest(b), 1), 1)
             agreement = shared(a, b) / max(min(area(a), area(b)), 1) - _APART * apart
-            bond.met, bond.steps = elder.frame, bond.steps + 1
+            bond.steps += 1
             bond.agreement += (agreement - bond.agreement) / min(bond.steps, _MEMORY)
             joined = bond.agreement > (_PART if bond.joined else _JOIN)
             changed, bond.joined = changed or joined != bond.joined, joined
@@ -143,10 +146,14 @@ def has_left(moments: Sequence[Moment]) -> bool:
     return False
 
 
-def _mark_crowding(one: Moment, other: Moment) -> None:
+def _room(one: Moment, other: Moment) -> float:
     # A point is described by the steps round it, in which the two were or will be closer.
     closest = gap(one.box, other.box) - REACH * STEP * dist(one.flow, other.flow)
-    room = closest / (_CLOSE * max(longest(one.box), longest(other.box), 1))
+    return closest / (_CLOSE * max(longest(one.box), longest(other.box), 1))
+
+
+def _mark_crowding(one: Moment, other: Moment) -> None:
+    room = _room(one, other)
     for actor, neighbour in ((one, other), (other, one)):
         if neighbour.area > _NEGLIGIBLE * actor.area:
             actor.room = min(actor.room, room)

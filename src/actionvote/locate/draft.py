@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from actionvote.classify.votes import Votes
+from actionvote.features.motion.actors import REACH
 from actionvote.features.motion.moments import SAMPLES
 from actionvote.features.motion.rectangles import Rectangle, union
 from actionvote.locate.boxes import CONTEXT, steady_boxes
@@ -15,6 +16,7 @@ from actionvote.runtime.arrays import Floats, Records
 MOST_VOTES = 4096
 """A longer event is judged by an even sample of its points."""
 
+_CLEAR, _AT_AN_END = 1.5, 1.49  # as `Moment.room`
 _PIXELS_A_POINT = 10
 _FEWEST_CLEAR = 24  # points
 
@@ -49,9 +51,13 @@ class Draft:
         points, votes = gather(around)
         counts = [len(moment.rows) for moment in around]
         rows = np.arange(sum(counts[: own.start]), sum(counts[: own.stop]))
-        # Votes cast beside another actor speak of both, so the clearest ones stand in for them.
-        room = np.repeat([moment.room for moment in moments], counts[own])
-        enough = min(np.sort(room)[-_FEWEST_CLEAR:][0], 1)
+        # Votes cast beside another actor, or at either end, speak of more than this action. The
+        # clearest ones stand in for them.
+        rooms = np.array([moment.room for moment in around])
+        for end in (rooms[:REACH], rooms[-REACH:]):
+            end.clip(max=_AT_AN_END, out=end)
+        room = np.repeat(rooms[own], counts[own])
+        enough = min(np.sort(room)[-_FEWEST_CLEAR:][0], _CLEAR)
         # Nor is an actor less certain because a larger one drew most of the points.
         deserved = sum(min(int(moment.area / _PIXELS_A_POINT), SAMPLES) for moment in moments)
         self._keep(votes[np.resize(rows[room >= enough], max(len(rows), deserved))])

@@ -35,7 +35,7 @@ class Moment:
     area: float
     """How many pixels move; 0 for Harris3D points, which come without blobs."""
     movement: Rectangle
-    """Where its points expect all of the action's movement to be."""
+    """Where its points expect all the action's movement to be, if the frame has other tracks."""
     merits: Floats
     """How well each class explains it, from 0 to 1, and last how well none of them does."""
     stretch: VotedStretch
@@ -98,8 +98,11 @@ def find_moments(
         boxes = np.hstack([end.reduceat(places, firsts) for end in (np.minimum, np.maximum)])
         flows, areas = np.zeros((len(keys), 2)), np.zeros(len(keys))
     movements = boxes
-    if (frames[1:] == frames[:-1]).any():  # only tracks that meet in a frame have use for these
-        movements = mean(taught.movements(points, votes, votes.support.argmax(axis=1)))
+    if len(meetings := frames[1:][frames[1:] == frames[:-1]]):
+        # Only tracks that meet in a frame have use for these.
+        met, expected = np.isin(points["frame"], meetings), np.zeros((len(points), 4))
+        expected[met] = taught.movements(points[met], votes[met], votes.support[met].argmax(axis=1))
+        movements = mean(expected)
 
     rows = order.tolist()
     moments = map(

@@ -9,6 +9,7 @@ few steps while a faint one has to last.
 
 import numpy as np
 
+from actionvote.features.motion.actors import REACH
 from actionvote.features.motion.layout import STEP
 from actionvote.locate.moments import Moment
 
@@ -17,6 +18,8 @@ SPLIT_COST = 3.0
 WINDOW = 100
 """A split can lie this many moments back, besides those of the minimum gap."""
 CROWDED_WEIGHT = 0.1
+
+_BURST = 1.3  # times the moving area of the steps round it
 
 
 class Run:
@@ -31,6 +34,7 @@ class Run:
     def __init__(self, classes: int, *, min_gap: float) -> None:
         self.moments: list[Moment] = []
         self._min_gap = min_gap
+        self._spoilt = 0
         self._window = WINDOW + int(min_gap / STEP)
         self._sums = np.zeros((64, classes + 1))
         """Row ``i`` sums the merits before ``moments[i]``, from the start of the run."""
@@ -40,7 +44,17 @@ class Run:
         count = len(self.moments)
         if count + 1 == len(self._sums):
             self._sums = np.concatenate([self._sums, self._sums])
+        if self._follows_a_cut(moment):
+            # The cut spoils the votes round it. Those before go on as the run did, and those
+            # after count for nothing, so that any split falls on the cut.
+            sound = count - 1 - REACH
+            pace = (self._sums[sound] - self._sums[0]) / sound
+            self._sums[sound + 1 : count + 1] = (
+                self._sums[sound] + pace * np.minimum(np.arange(1, REACH + 2), REACH)[:, None]
+            )
+            self._spoilt = moment.frame + REACH * STEP
         weight = moment.weight * (CROWDED_WEIGHT if moment.crowded else 1)
+        weight *= moment.frame >= self._spoilt
         total = self._sums[count + 1] = self._sums[count] + weight * moment.merits
         self.moments.append(moment)
         # The usual case, and a cheap one: a long run goes on as before.
@@ -65,6 +79,12 @@ class Run:
         """Take the moments that are too old to lie after a split, once there are many."""
         is_long = len(self.moments) >= 2 * self._window
         return self._take(self._window, restart=False) if is_long else []
+
+    def _follows_a_cut(self, moment: Moment) -> bool:
+        """Whether the last moment was a lone burst, as when the actor is suddenly elsewhere."""
+        if len(self.moments) < 2 * REACH or self.moments[-1].area <= _BURST * moment.area:
+            return False
+        return all(self.moments[-1].area > _BURST * m.area for m in self.moments[-2 * REACH : -1])
 
     def _best_cut(self, count: int) -> int:
         """Where to split the first `count` moments; 0 for nowhere."""

@@ -12,6 +12,7 @@ from actionvote.classify.votes import Votes
 from actionvote.runtime.arrays import Floats, Ints, Records
 
 _REACH = 6  # frames on either side, whose points make up the movement round a point
+_ROWS = 24  # and the most points on either side that are consulted
 _SPREADS = 1.8  # an even spread ends this many standard deviations from its mean
 
 
@@ -27,34 +28,35 @@ class TaughtPlaces:
         return bool(np.isfinite(self._points["actor"][:, 0]).any())
 
     def actors(self, points: Records, votes: Votes, classes: Ints) -> Floats:
-        """Vote for the whole actor: ``(points, 4)`` working pixels, NaN where it is not known."""
-        return self._cast(self._points["actor"], points, votes, classes)
+        """Vote for the whole actor: ``(points, 4)`` working pixels, NaN where it is not known.
+
+        Each point votes through its nearest taught point of the class that `classes` gives it.
+        """
+        rows = votes.source[np.arange(len(points)), classes]
+        return self._cast(self._points["actor"][rows], points, votes, classes)
 
     def movements(self, points: Records, votes: Votes, classes: Ints) -> Floats:
         """Vote likewise for all that moves in the action, which needs no taught boxes."""
-        return self._cast(self._movements, points, votes, classes)
+        rows = votes.source[np.arange(len(points)), classes, None]
+        # Clips lie end to end, each in order of frame: a point's companions are in the rows by it.
+        sides = np.arange(-_ROWS, _ROWS + 1)
+        near = (rows + sides).clip(0, len(self._points) - 1)
+        later = self._points["frame"][near] - self._points["frame"][rows]
+        weight = (near == rows + sides) & (abs(later) <= _REACH) & (later * sides >= 0)
+        weight = weight / np.maximum(weight.sum(axis=1, keepdims=True), 1)
+        places = np.stack([self._points[axis][near] for axis in "xy"])
+        mean = (places * weight).sum(axis=2)
+        reach = _SPREADS * np.sqrt(((places - mean[..., None]) ** 2 * weight).sum(axis=2))
+        return self._cast(np.vstack([mean - reach, mean + reach]).T, points, votes, classes)
 
     def _cast(self, boxes: Floats, points: Records, votes: Votes, classes: Ints) -> Floats:
         each = np.arange(len(points))
         rows, mirrored = votes.source[each, classes], votes.mirrored[each, classes]
         taught = self._points[rows]
-        offsets = boxes[rows] - _corners(taught)
+        offsets = boxes - _corners(taught)
         offsets[mirrored, ::2] = -offsets[mirrored, 2::-2]
         scale = np.where(rows >= 0, np.sqrt(points["sigma2"] / taught["sigma2"]), np.nan)
         return np.asarray(_corners(points) + offsets * scale[:, None])
-
-    @cached_property
-    def _movements(self) -> Floats:
-        """For each taught point, the box of its clip's points at about that time."""
-        # Clips lie end to end, so time is made to leap forward wherever it turns back.
-        steps = np.diff(self._points["frame"], prepend=0)
-        clock = np.cumsum(np.where(steps < 0, _REACH + 1, steps))
-        first, stop = np.searchsorted(clock, (clock - _REACH, clock + _REACH + 1))
-        places = _corners(self._points)[:, :2].astype(np.float64)
-        sums = np.pad(np.hstack([places, places**2]).cumsum(axis=0), ((1, 0), (0, 0)))
-        mean, square = np.hsplit((sums[stop] - sums[first]) / (stop - first)[:, None], 2)
-        reach = _SPREADS * np.sqrt(np.maximum(square - mean**2, 0))
-        return np.hstack([mean - reach, mean + reach], dtype=np.float32)
 
 
 def _corners(points: Records) -> Floats:

@@ -45,6 +45,12 @@ def test_actors_who_share_a_blob_come_out_as_they_went_in(speed):
     np.testing.assert_allclose(own["box"][:, 0], 10 + 2 * own["frame"], atol=3)
 
 
+def test_a_passer_by_does_not_carry_off_the_track_of_one_who_has_just_stopped():
+    parts = [Part(None, 0, 40, (100, 30, 120, 90)), Part(None, 0, 80, (0, 30, 20, 90), 2)]
+    blobs = Tracker().link(film(parts, 80).features).blobs
+    assert blobs["track"][blobs["frame"] > 65].tolist() == [1] * 6
+
+
 def test_actors_who_set_off_together_part():
     parts = [Part(None, 0, 50, (90, 30, 110, 90), -1.5), Part(None, 0, 50, (100, 30, 120, 90), 1.5)]
     last = Tracker().link(film(parts, 50).features).points[-16:]["track"]

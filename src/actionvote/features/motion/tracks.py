@@ -41,8 +41,11 @@ _OUTSIZE = 2.5  # a blob so many times wider and taller than an actor is a cut o
 _BURST = 1.6  # an extent that grows so much in area is believed only in the second step
 _SHRINK = 0.2  # a step; the extent grows at once
 _ADAPT = 0.12  # a step, for the velocity
+_CORRECTION = 0.5  # of a track's own travel
+_INSIDE = 0.3  # of a track's extent: with less in a blob, it has no share of it
 _SAME_PACE = 0.008  # of the longest side, a frame
 _PATIENCE = 6.0  # steps that a track may spend inside another at the same pace
+_UNSURE = 0.3  # what a step counts where it is beside the other, or at another pace
 
 
 @dataclass(slots=True)
@@ -77,7 +80,7 @@ class _Track:
         box = blob.box
         x1, y1, x2, y2 = expected = self.expected(frame)
         self.seen, self.sightings = frame, self.sightings + 1
-        # At a cut one blob covers the old place and the new, and must not lead from one to the other.
+        # At a cut one blob covers the old place and the new. It must not lead the track across.
         sudden = self.sightings > _SETTLED and area(box) > _BURST * area(expected)
         self.in_doubt = sudden and not self.in_doubt
         if self.in_doubt:
@@ -95,15 +98,22 @@ class _Track:
             max(box[3], y2 + shrink * (box[3] - y2)),
         )
         self.bulk += shrink * (blob.area - self.bulk)
-        self.steer(blob.flow, max(_ADAPT, 1 / self.sightings))
-
-    def steer(self, flow: list[float], rate: float) -> None:
-        for axis in range(2):
-            self.drift[axis] += rate * (flow[axis] - self.drift[axis])
-            self.swing[axis] += rate * (abs(flow[axis]) - self.swing[axis])
+        rate = max(_ADAPT, 1 / self.sightings)
+        for axis, flow in enumerate(blob.flow):
+            self.drift[axis] += rate * (flow - self.drift[axis])
+            self.swing[axis] += rate * (abs(flow) - self.swing[axis])
             # Flow that keeps turning round, as a waving arm's does, carries nobody anywhere.
             steadiness = self.drift[axis] / (self.swing[axis] + 1e-6)
             self.velocity[axis] = self.drift[axis] * steadiness**2
+
+    def coast(self, frame: int, box: Rectangle) -> None:
+        """Keep going in a shared blob, which may correct the pace but not carry a track off."""
+        expected, nudge = self.expected(frame), []
+        for axis in range(2):
+            most = _CORRECTION * abs(self.velocity[axis]) * (frame - self.seen)
+            off = (box[axis] + box[2 + axis] - expected[axis] - expected[2 + axis]) / 2
+            nudge.append(min(max(off, -most), most))
+        self.seen, self.extent = frame, shifted(expected, *nudge)
 
 
 class Tracker:
@@ -156,7 +166,7 @@ class Tracker:
         crossing: set[_Track] = set()
         for blob, claimants in zip(blobs, claims, strict=True):
             if len(claimants) > 1:
-                claimants = self._distinct(frame, claimants)
+                claimants = self._distinct(frame, blob, claimants)
             if len(claimants) > 1:
                 owned |= _divide(frame, blob, claimants)
                 crossing.update(claimants)
@@ -167,7 +177,7 @@ class Tracker:
                 owned[self._resume_or_start(frame, blob.box)] = blob
         for track, blob in owned.items():
             if track in crossing:
-                track.seen, track.extent = frame, blob.box
+                track.coast(frame, blob.box)
             else:
                 track.hidden = 0
                 track.observe(frame, blob)
@@ -182,17 +192,18 @@ class Tracker:
                 track.drift, track.velocity = [0.0, 0.0], [0.0, 0.0]
                 self._resting = [*self._resting, track][-MOST_RESTING:]
 
-    def _distinct(self, frame: int, claimants: list[_Track]) -> list[_Track]:
-        """End those of a blob's claimants that turn out to be parts of another."""
+    def _distinct(self, frame: int, blob: _Blob, claimants: list[_Track]) -> list[_Track]:
+        """Choose the claimants that share a blob, and end those that are parts of another."""
+        inside = [t for t in claimants if covered(t.expected(frame), blob.box) > _INSIDE]
+        claimants = inside or [max(claimants, key=lambda t: _fit(t.expected(frame), blob.box, 0))]
         kept: list[_Track] = []
         for track in sorted(
             claimants, key=lambda track: -track.bulk * min(track.sightings, _SETTLED)
         ):
-            box = track.expected(frame)
-            for other in kept:
-                if covered(box, other.expected(frame)) > _WITHIN:
-                    apart = dist(track.drift, other.drift)
-                    track.hidden += 1 if apart < _SAME_PACE * longest(other.extent) else 0.25
+            if kept:
+                within = covered(track.expected(frame), kept[0].expected(frame)) > _WITHIN
+                pace = dist(track.velocity, kept[0].velocity) / (longest(kept[0].extent) + 1)
+                track.hidden += (1 if within else _UNSURE) * (1 if pace < _SAME_PACE else _UNSURE)
             stray = kept and track.sightings < _SETTLED and track.bulk < _STRAY * kept[0].bulk
             if stray or (kept and track.hidden > _PATIENCE):
                 self._moving.remove(track)
@@ -279,11 +290,7 @@ def _deal_points(
     ]
     owners = [tracks[row.index(min(row))] for row in costs]
     for column, track in enumerate(tracks):
-        if track not in crossing:
-            continue
-        own = [point for point, owner in zip(points, owners, strict=True) if owner is track]
-        for point in own:
-            track.steer(point[2:], _ADAPT / 12)
-        if points and not own:  # without a point, a hidden actor would seem to have paused
+        # Without a point, a hidden actor would seem to have paused.
+        if points and track in crossing and track not in owners:
             owners[min(range(len(costs)), key=lambda row: costs[row][column])] = track
     return [owner.number for owner in owners]
