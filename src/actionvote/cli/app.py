@@ -8,9 +8,10 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperArgument, TyperCommand, TyperOption
 
 from actionvote.cli import (
     demo,
@@ -43,9 +44,22 @@ COMMANDS = (
     studio.studio,
 )
 
+
+class _Command(TyperCommand):
+    """Lists arguments without their Python types, such as ``<list[str]>``."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        params = self.get_params(ctx)
+        arguments = [(p.metavar, p.help or "") for p in params if isinstance(p, TyperArgument)]
+        options = [p.get_help_record(ctx) for p in params if isinstance(p, TyperOption)]
+        for title, rows in ("Arguments", arguments), ("Options", options):
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in COMMANDS:
-    app.command()(spread_groups(command))
+    app.command(cls=_Command)(spread_groups(command))
 
 
 @app.callback(invoke_without_command=True)
@@ -90,6 +104,8 @@ def main() -> None:
     logging.getLogger("distributed.client").disabled = not debugging()
     # A label that the terminal's encoding lacks is spelled out, as it is on stderr.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # The imports alone would set off several full collections, which find nothing.
+    gc.set_threshold(*gc.get_threshold()[:2], 100)
     status = run()
     gc.freeze()  # Or Python spends 0.2 s taking Numba's objects apart before it exits.
     sys.exit(status)
