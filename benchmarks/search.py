@@ -176,6 +176,7 @@ def _faiss_lists(stored: Array, metric: Metric, k: int) -> Iterator[Entrant]:
             for step, factors in (1, [4, 8, 16, 32]), (2, [16, 32, 64, 128]):
                 if dimension % step == 0:
                     codes = faiss.IndexIVFPQFastScan(*shared, dimension // step, 4)
+                    codes.pq.cp.min_points_per_centroid = 1  # only a warning, on tiny inputs
                     name = f"PQ{dimension // step}x4fs,RFlat"
                     variants.append((name, faiss.IndexRefineFlat(codes), factors))
         while variants:  # taken out, so that one at a time holds memory
