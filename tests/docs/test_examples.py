@@ -60,11 +60,17 @@ def test_docstring_examples_pass(source):
         ("sh", "actionvote studio clips"),
         ("sh", "actionvote detect gym.model 0"),
         ("sh", "actionvote predict gym.model clips --scheduler example.com:8786"),
+        ("python", "recognizer.watch(0)"),
         ("python", "recognizer.detect('rtsp://example.com/live')"),
     ],
 )
 def test_what_would_leave_the_scratch_folder_must_be_marked(language, text):
     assert reaches_out(Block("README.md", 1, language, text))
+
+
+def test_an_option_that_does_not_exist_does_not_parse():
+    with pytest.raises(typer.TyperException, match="--colour"):
+        parse(["predict", "gym.model", "clip.mp4", "--colour"])
 
 
 def test_a_failed_command_or_other_output_fails_the_page(tmp_path, monkeypatch):
@@ -113,7 +119,7 @@ def run_shell(block):
 
 def reaches_out(block):
     """Tell whether a block names an address, a camera, a server or a program that may use one."""
-    if re.search(r"://|\b(download|scheduler|studio)\b", block.text):
+    if re.search(r"://|\b(download|scheduler|studio)\b|\b(detect|watch)\(\d", block.text):
         return True
     for (program, *arguments), _ in block.commands() if block.language == "sh" else ():
         if program == "actionvote":
