@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from actionvote.datasets.check import find_problems
-from actionvote.datasets.read import is_feature_file, read_examples
+from actionvote.datasets.feature_files import is_feature_file
+from actionvote.datasets.read import read_examples
 from actionvote.errors import ActionVoteWarning, InputError
 from actionvote.features.files import read_features, write_features
 from tests.datasets.files import put

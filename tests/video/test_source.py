@@ -1,5 +1,6 @@
 import os
 from fractions import Fraction
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from actionvote.errors import InputError
-from actionvote.video.source import find_videos, is_video, open_video
+from actionvote.video.source import find_videos, open_video
 from tests.video.clips import encode, read, scene
 from tests.video.streams import serve_http
 
@@ -55,8 +56,26 @@ def test_finding_videos(tmp_path):
     (tmp_path / "run/loop").symlink_to(tmp_path)
     found = find_videos(tmp_path)
     assert found == [tmp_path / name for name in ("b.MOV", "run/a.avi", "run/frames")]
-    assert all(map(is_video, found))
-    assert not is_video(tmp_path / "run")
+
+
+def test_an_unreadable_subfolder_hides_no_other_video(tmp_path, monkeypatch):
+    for name in ("a/1.mp4", "locked/2.mp4", "lost+found/3.mp4", "z/4.mp4"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).touch()
+    listing = Path.iterdir
+
+    def guarded(folder):  # Permissions would not stop a superuser.
+        if folder.name in ("locked", "lost+found"):
+            raise PermissionError(13, "Permission denied")
+        return listing(folder)
+
+    monkeypatch.setattr(Path, "iterdir", guarded)
+    errors = []
+    found = find_videos(tmp_path, on_error=errors.append)
+    assert found == [tmp_path / "a/1.mp4", tmp_path / "z/4.mp4"]
+    assert list(map(str, errors)) == [f"{tmp_path / 'locked'}: cannot be read: Permission denied"]
+    with pytest.raises(InputError, match="locked: cannot be read"):
+        find_videos(tmp_path)
 
 
 @pytest.mark.parametrize(

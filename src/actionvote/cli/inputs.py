@@ -19,7 +19,8 @@ def expand_folders(names: Iterable[str], on_error: OnError) -> list[str]:
             continue
         folder = Path(name)
         with passing_to(on_error):
-            found = find_videos(folder) or sorted(filter(is_feature_file, folder.rglob("[!.]*")))
+            videos = find_videos(folder, on_error=on_error)
+            found = videos or sorted(filter(is_feature_file, folder.rglob("[!.]*")))
             if not found:
                 raise InputError(name, "the folder holds no videos")
             expanded += [name if path == folder else str(path) for path in found]

@@ -68,7 +68,8 @@ def _videos_by_id(path: Path) -> dict[str, set[Path]]:
     by_id: dict[str, set[Path]] = defaultdict(set)
     for folder in (path.parent, path.resolve().parent.parent / "videos"):
         if folder.is_dir() and not by_id:
-            for video in find_videos(folder):
+            # A video that is needed from an unreadable subfolder is reported as missing.
+            for video in find_videos(folder, on_error=lambda error: None):
                 inside = video.relative_to(folder).as_posix()
                 for name in (video.stem, video.name, inside, inside.removesuffix(video.suffix)):
                     by_id[name].add(video)

@@ -16,9 +16,7 @@ from actionvote.datasets.sheets import WORKBOOK_SUFFIXES
 from actionvote.datasets.table import LABELS, NO_HEADER, parse_labels
 from actionvote.errors import DataError, InputError
 from actionvote.runtime.files import StrPath
-from actionvote.video.source import is_video
-
-__all__ = ["is_feature_file", "read_examples"]
+from actionvote.video.names import has_video_suffix
 
 _DATA_IS = "give a folder with one subfolder for each action, or a table of video,label"
 
@@ -67,7 +65,7 @@ def _read_folder(folder: Path) -> list[Example]:
 def _read_file(path: Path, problems: list[str]) -> list[Example]:
     if path.name == kth.SEQUENCES:
         return kth.read_kth(path.parent).examples
-    if is_video(path):
+    if has_video_suffix(path):
         raise InputError(path, f"is a video, which has no label; {_DATA_IS}")
     if is_feature_file(path):
         return label_by_name(feature_clips(path), path)

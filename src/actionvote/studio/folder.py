@@ -4,6 +4,7 @@ The browser knows a video by its key alone, so no path that it sends is ever ope
 """
 
 import hashlib
+import logging
 import os
 from functools import lru_cache
 from pathlib import Path
@@ -32,7 +33,8 @@ class Folder:
 
     def scan(self) -> None:
         """List the videos again. A link counts as what it leads to."""
-        found = sorted(set(map(_resolve, find_videos(self.root))))
+        videos = find_videos(self.root, on_error=logging.getLogger(__name__).warning)
+        found = sorted(set(map(_resolve, videos)))
         self.videos = {self._key(path): path for path in found if path.is_relative_to(self.root)}
 
     def key(self, path: Path) -> str | None:

@@ -12,12 +12,13 @@ _VIDEOS = (
 VIDEO_SUFFIXES = frozenset(_VIDEOS.split())
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 
+_SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)", re.DOTALL)
 
 
 def is_stray(path: Path) -> bool:
     """Whether a file or folder is hidden, or was left there by an operating system."""
-    return path.name.startswith(".") or path.name in ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
+    return path.name.startswith(".") or path.name in _SYSTEM_FOLDERS
 
 
 def has_video_suffix(path: Path) -> bool:

@@ -13,6 +13,7 @@ from av.video.frame import VideoFrame
 from actionvote.errors import InputError, UsageError
 from actionvote.runtime.arrays import Array, Bytes, Floats
 from actionvote.runtime.files import StrPath
+from actionvote.runtime.progress import OnError, passing_to
 from actionvote.video.addresses import redact, scheme
 from actionvote.video.container import IMAGE_FORMATS, choose_stream, open_file
 from actionvote.video.damage import Loss
@@ -116,32 +117,30 @@ def open_video(source: StrPath | Array | Video, *, fps: float | None = None) -> 
     return video
 
 
-def is_video(path: StrPath) -> bool:
-    """Whether `path` is named like a video, or is a folder of numbered images."""
-    path = Path(path)
-    return bool(numbered_images(path)) if path.is_dir() else has_video_suffix(path)
+def find_videos(folder: StrPath, *, on_error: OnError | None = None) -> list[Path]:
+    """Return the videos in `folder` and below it, sorted. A folder of numbered images is one.
+
+    A subfolder that cannot be read goes to `on_error`, or without one raises `InputError`.
+    """
+    return sorted(_walk(Path(folder), frozenset(), on_error))
 
 
-def find_videos(folder: StrPath) -> list[Path]:
-    """Return the videos in `folder` and below it, sorted. A folder of numbered images is one."""
+def _walk(folder: Path, above: frozenset[Path], on_error: OnError | None) -> Iterator[Path]:
     try:
-        return sorted(_walk(Path(folder), frozenset()))
+        if (real := folder.resolve()) in above:  # a link that leads back up
+            return
+        if numbered_images(folder):
+            yield folder
+            return
+        entries = [(entry, entry.is_dir()) for entry in folder.iterdir() if not is_stray(entry)]
     except OSError as error:
-        raise InputError(error.filename, f"cannot be read: {error.strerror}") from error
-
-
-def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
-    if (real := folder.resolve()) in above:  # a link that leads back up
-        return
-    if numbered_images(folder):
-        yield folder
-        return
-    for entry in folder.iterdir():
-        if not entry.is_dir():
-            if has_video_suffix(entry):
-                yield entry
-        elif not is_stray(entry):
-            yield from _walk(entry, above | {real})
+        raise InputError(folder, f"cannot be read: {error.strerror}") from error
+    for entry, is_folder in entries:
+        if is_folder:
+            with passing_to(on_error):
+                yield from _walk(entry, above | {real}, on_error)
+        elif has_video_suffix(entry):
+            yield entry
 
 
 def _open_path(path: Path, name: str, fps: float | None) -> Video:
