@@ -63,6 +63,15 @@ def test_the_options_reach_the_detector(detect):
     assert [record["label"] for record in rests][:3] == ["jump", "still", "jack"]
 
 
+def test_a_video_that_fails_does_not_pass_for_one_without_events(detect):
+    Path("out.gone.vtt").write_text("an earlier run's events")
+    for output in ("out.vtt", "out.json"):
+        assert detect("videos/solo.mp4", "gone.mp4", "videos/idle.mp4", "-o", output).status == 1
+    assert Path("out.gone.vtt").read_text() == "an earlier run's events"
+    assert Path("out.idle.vtt").read_text() == "WEBVTT\n"
+    assert json.loads(Path("out.json").read_text())["results"].keys() == {"solo", "idle"}
+
+
 def test_all_outputs_come_from_one_run_which_can_be_repeated(detect):
     files = ["-o", "events.jsonl", "--summary", "sum.csv", "--timeline", "time.png"]
     for _ in range(2):
@@ -108,6 +117,7 @@ def test_a_bad_file_costs_only_its_own_events(detect):
         (["-o", "same.csv", "--summary", "./same.csv"], "two outputs"),
         (["-o", "events.doc"], "names no format"),
         (["--timeline", "time.bmp"], "must end in"),
+        (["--render", "drawn.gif"], "must end in"),
         (["--json", "--format", "csv"], "cannot both be printed"),
         (["videos/duo.mp4", "--format", "vtt"], "describes one video"),
         (["-", "--render", "drawn"], "needs a recording"),

@@ -58,7 +58,7 @@ def test_render_replaces_its_own_output_but_no_recording(shell, model, clips, dr
     shutil.copy(clips / "walk" / "walk-0.mp4", "a.mp4")
     for _ in range(2):
         outcome = shell("predict", model, "a.mp4", "--render", drawn, "--json")
-        assert outcome.status == 0
+        assert (outcome.status, outcome.err) == (0, [f"Wrote {drawn}"])
     assert "boxes" not in outcome.records[0]
     assert len(open_video(drawn).times) == 40
     for video in ("a.mp4", drawn):

@@ -2,7 +2,7 @@ import av
 import numpy as np
 import pytest
 
-from actionvote.errors import OutputError
+from actionvote.errors import UsageError
 from actionvote.export.overlay import PALETTE
 from actionvote.export.render import draw_stills, render
 from actionvote.locate.results import Event, FrameBox
@@ -46,5 +46,5 @@ def test_a_video_without_results_is_written_all_the_same(tmp_path):
 
 
 def test_a_name_that_is_no_videos_is_refused(tmp_path):
-    with pytest.raises(OutputError, match=r"notes\.txt"):
+    with pytest.raises(UsageError, match=r"notes\.txt"):
         render(GREY, [], tmp_path / "notes.txt")

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from actionvote.errors import OutputError
+from actionvote.errors import OutputError, UsageError
 from actionvote.video.reader import read_pictures
 from actionvote.video.source import open_video
 from actionvote.video.writer import write_video
@@ -34,6 +34,6 @@ def test_a_failure_leaves_the_old_file(tmp_path):
         write_video(path, failing())
     with pytest.raises(OutputError, match="no pictures"):
         write_video(path, [])
-    with pytest.raises(OutputError, match="must end in"):
+    with pytest.raises(UsageError, match="must end in"):
         write_video(tmp_path / "a.txt", [(0, RED)])
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")

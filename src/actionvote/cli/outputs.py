@@ -13,7 +13,7 @@ from actionvote.recognizer.model_file import FORMAT
 from actionvote.runtime.archive import Archive
 from actionvote.video.container import open_file
 from actionvote.video.names import has_video_suffix, numbered_images
-from actionvote.video.writer import SIGNATURE
+from actionvote.video.writer import SIGNATURE, check_video_path
 
 Content = Literal["model", "feature file", "drawn video", "video", "table"]
 
@@ -62,6 +62,7 @@ def plan_drawing(output: Path, model: Path, videos: Sequence[str]) -> dict[str, 
     paths = render_paths(output, videos)
     for path in paths:
         check_output(path, inputs=[model, *videos], kind="drawn video")
+        check_video_path(path)
     return dict(zip(videos, paths, strict=True))
 
 

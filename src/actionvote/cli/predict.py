@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from actionvote.cli.console import Failures, progress_bar, say, say_json
+from actionvote.cli.console import Failures, progress_bar, say, say_json, tell
 from actionvote.cli.options import Json, ModelFile, Region, Videos, Work, parse_region
 from actionvote.errors import InputError
 from actionvote.runtime.progress import passing_to
@@ -102,3 +102,4 @@ def _draw(answer: "Prediction", path: Path, jobs: int | None, failures: Failures
 
     with passing_to(failures):
         render(answer.video, [answer], path, jobs=jobs)
+        tell(f"Wrote {path}")

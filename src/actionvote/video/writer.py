@@ -9,7 +9,7 @@ import av
 import cv2
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from actionvote.errors import OutputError
+from actionvote.errors import OutputError, UsageError
 from actionvote.runtime.arrays import Array, Bytes
 from actionvote.runtime.files import StrPath, replacing
 from actionvote.video.frames import RATE
@@ -23,6 +23,12 @@ _H264 = "libx264", {"preset": "veryfast", "crf": "20"}
 _VP9 = "libvpx-vp9", {"deadline": "realtime", "cpu-used": "8", "crf": "28", "b": "0"}
 _ENCODERS = {".mp4": _H264, ".m4v": _H264, ".mov": _H264, ".mkv": _H264, ".webm": _VP9}
 _SMPTE170M = 6  # FFmpeg's tag for the BT.601 matrix
+
+
+def check_video_path(path: StrPath) -> None:
+    """Refuse a path whose suffix names no format that `write_video` makes."""
+    if Path(path).suffix.lower() not in _ENCODERS:
+        raise UsageError(f"{path}: a video's name must end in one of {', '.join(_ENCODERS)}")
 
 
 def write_video(
@@ -40,9 +46,7 @@ def write_video(
     threads : int
         Threads for the encoder.
     """
-    suffix = Path(path).suffix.lower()
-    if suffix not in _ENCODERS:
-        raise OutputError(path, f"a video's name must end in one of {', '.join(_ENCODERS)}")
+    check_video_path(path)
     pictures = iter(pictures)
     first = next(pictures, None)
     if first is None:
