@@ -35,14 +35,14 @@ def render(
     max_side
         A larger video is reduced until its longer side has this many pixels.
     jobs
-        Threads for the encoder; ``None`` is one for each core.
+        Threads for the decoder and for the encoder; ``None`` is one for each core.
     """
-    source = video if isinstance(video, Video) else open_video(video)
+    source, threads = open_video(video), count_jobs(jobs)
     overlay = Overlay(results, source_size=(source.width, source.height))
-    pictures = read_pictures(source, max_side=max_side)
+    pictures = read_pictures(source, max_side=max_side, threads=threads)
     drawn = ((time, overlay.draw(rgb, frame, time)) for frame, time, rgb in pictures)
     with single_threaded_libraries():
-        write_video(path, drawn, threads=count_jobs(jobs))
+        write_video(path, drawn, threads=threads)
 
 
 def draw_stills(

@@ -33,7 +33,8 @@ class _Cursor:
 class FrameServer:
     """Keeps a few decoders open, so that playing on never seeks."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, threads: int = 1) -> None:
+        self._threads = threads
         self._idle: list[_Cursor] = []
         self._lock = threading.Lock()
 
@@ -59,7 +60,8 @@ class FrameServer:
                 near = farthest - _REACH <= cursor.number <= first
                 if near and cursor.video is video and cursor.max_side == max_side:
                     return self._idle.pop(place)
-        pictures = read_pictures(video, start=float(video.times[first]), max_side=max_side)
+        start = float(video.times[first])
+        pictures = read_pictures(video, start=start, max_side=max_side, threads=self._threads)
         return _Cursor(video, max_side, first, pictures)
 
     def _keep(self, cursor: _Cursor) -> None:
@@ -71,8 +73,7 @@ class FrameServer:
 
 def keyframes(video: Video) -> Ints:
     """Give the numbers of the frames at which decoding can start, where not all are such."""
-    timeline = video.timeline
-    return timeline.numbers[timeline.keyframes["index"]] if timeline else np.zeros(0, np.int32)
+    return video.timeline.key_numbers if video.timeline else np.zeros(0, np.int32)
 
 
 def _as_jpeg(picture: Bytes) -> bytes:

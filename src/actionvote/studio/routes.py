@@ -38,7 +38,8 @@ def reply(value: object, status: int = 200) -> Response:
 
 def video_routes(workspace: Workspace) -> APIRouter:
     """Pictures, and what is drawn on them."""
-    router, folder, server = APIRouter(prefix="/videos/{key}"), workspace.folder, FrameServer()
+    router, folder = APIRouter(prefix="/videos/{key}"), workspace.folder
+    server = FrameServer(threads=workspace.threads)
 
     @router.get("")
     def describe(key: str) -> Response:

@@ -8,6 +8,7 @@ from typing import Any
 from actionvote.errors import DataError
 from actionvote.locate.results import Event
 from actionvote.recognizer.recognizer import ActionRecognizer
+from actionvote.runtime.threads import count_jobs
 from actionvote.studio import review
 from actionvote.studio.findings import Findings, FindingsStore
 from actionvote.studio.folder import Folder
@@ -28,7 +29,7 @@ class Workspace:
         self.labels = Labels(folder, table)
         self.findings = FindingsStore(folder)
         self.teacher = Teacher(folder, self.findings, template)
-        self.jobs = Jobs()
+        self.jobs, self.threads = Jobs(), count_jobs(template.jobs)
         self._settled: dict[str, tuple[Findings, list[Mark], Settled]] = {}
 
     def settled(self, keys: Sequence[str] | None = None) -> dict[str, Settled]:

@@ -66,7 +66,7 @@ def _decode_near(
     path: Path, name: str, timeline: Timeline, first: int, effort: Effort
 ) -> Generator[Decoded, None, None]:
     """Try the last keyframe up to `first`, then ever earlier ones, then the file's start."""
-    numbers = timeline.numbers[timeline.keyframes["index"]]
+    numbers = timeline.key_numbers
     key, stride = int(np.searchsorted(numbers, first, "right")) - 1, 1
     while key >= 0 and numbers[key] > 0:
         with closing(_decode_from(path, name, timeline, key, effort)) as frames:

@@ -95,7 +95,7 @@ def pieces(video: Video, *, lead: int) -> list[tuple[int, int]]:
         candidates = list(range(PIECE, length, PIECE))
     else:
         assert video.path is not None
-        numbers = timeline.numbers[timeline.keyframes["index"]]
+        numbers = timeline.key_numbers
         keys = np.flatnonzero(numbers > 0)
         samples = keys[len(keys) // 3 :: len(keys) // 3 + 1].tolist()
         if not any(can_enter(video.path, video.name, timeline, key) for key in samples):
@@ -111,12 +111,18 @@ def pieces(video: Video, *, lead: int) -> list[tuple[int, int]]:
 
 
 def read_pictures(
-    video: Video, *, start: float = 0, end: float | None = None, max_side: int | None = None
+    video: Video,
+    *,
+    start: float = 0,
+    end: float | None = None,
+    max_side: int | None = None,
+    threads: int = 1,
 ) -> Generator[tuple[int, float, Bytes], None, None]:
     """Yield ``(frame number, time, picture)`` for the source frames in ``[start, end)`` seconds.
 
     Pictures are upright ``(row, column, RGB)`` arrays with no side longer than `max_side`. A frame
-    that cannot be decoded repeats the one before; `read_frames` reports such losses.
+    that cannot be decoded repeats the one before; `read_frames` reports such losses. The
+    decoder has `threads` threads.
     """
     paint = Painter(video.layout, max_side)
     bounds = np.array([start, inf if end is None else end]) - 1e-9
@@ -124,7 +130,7 @@ def read_pictures(
     if first >= stop:
         return
     last = None
-    with closing(video.decode(first, Effort())) as frames:
+    with closing(video.decode(first, Effort(threads))) as frames:
         for number, picture, _ in frames:
             last = last if picture is None else picture
             if number >= first and last is not None:

@@ -51,6 +51,11 @@ class Timeline:
     reorder_depth: int | None
     """How many frames the decoder holds back, where knowing that spares probing the file again."""
 
+    @property
+    def key_numbers(self) -> Ints:
+        """The frame number of each of the `keyframes`."""
+        return self.numbers[self.keyframes["index"]]
+
     def starting_at(self, first: int) -> "Timeline":
         """Leave out the frames before number `first`."""
         origin = float(self.times[first])
