@@ -202,6 +202,8 @@ def test_pictures_for_drawing(tmp_path):
     numbers, times, pictures = zip(*read_pictures(video, start=1.3, end=1.6), strict=True)
     assert (numbers, times) == ((13, 14, 15), (1.3, 1.4, 1.5))
     assert which([picture[..., 0] for picture in pictures], SCENE) == [13, 14, 15]
+    threaded = read_pictures(video, start=1.3, end=1.6, threads=2)
+    assert_array_equal([picture for _, _, picture in threaded], pictures)
     assert next(read_pictures(video, max_side=32))[2].shape == (24, 32, 3)
 
 
@@ -219,3 +221,10 @@ def test_the_same_walk_as_cameras_and_tools_write_it(data):
         walker = seen[40] - seen.mean(0), clean[40 + shift] - clean.mean(0)
         assert np.corrcoef(walker[0].ravel(), walker[1].ravel())[0, 1] > 0.7, path
         assert_array_equal(read(video, start=40, stop=44).pixels, whole.pixels[40:44])
+
+
+@pytest.mark.parametrize(("shape", "region"), [((1, 64), None), ((48, 64), (5, 0, 6, 48))])
+def test_a_picture_one_pixel_thin_is_refused(shape, region):
+    video = open_video(np.zeros((3, *shape), np.uint8))
+    with pytest.raises(InputError, match="too thin"):
+        next(read_frames(video, size=32, region=region))

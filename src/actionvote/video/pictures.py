@@ -90,6 +90,8 @@ def plan_geometry(layout: Layout, name: str, *, size: int, region: Box | None) -
         if x1 == x2 or y1 == y2:
             cause = f"the region {region} covers none of its {layout.width}x{layout.height} picture"
             raise InputError(name, cause)
+    if min(x2 - x1, y2 - y1) < 2:
+        raise InputError(name, f"{x2 - x1}x{y2 - y1} pixels are too thin a picture to show motion")
     scale = min(size / min(x2 - x1, y2 - y1), 1)
     return Geometry((x1, y1, x2, y2), round((x2 - x1) * scale), round((y2 - y1) * scale))
 
