@@ -59,6 +59,7 @@ class EventOutputs:
         self._check_files([model, *videos, *live])
         self._totals = Summary()
         self._durations: dict[str, float] = {}
+        self._unread = set(self._names)
         self._bars: list[Event] = []
 
     def deliver(self, found: Iterable[Event | Finished]) -> None:
@@ -71,7 +72,10 @@ class EventOutputs:
                 # Files that hold one source each need its events together.
                 mixed = self._interleaved and len(self._event_files()) > 1
                 rows = list(events) if mixed else events
-                _announce(write_events(self._output, rows, format=self._format, videos=self._names))
+                written = write_events(
+                    self._output, rows, format=self._format, videos=self._names, unread=self._unread
+                )
+                _announce(written)
             self._sum_up()
 
     def _event_files(self) -> list[Path]:
@@ -125,6 +129,7 @@ class EventOutputs:
 
     def _finish(self, source: Finished, events: Sequence[Event]) -> None:
         self._durations[source.video] = source.duration
+        self._unread.discard(source.video)
         if self._table and not self._totals.actions(source.video):
             with self._printing():
                 self._table.add_empty(source.video)

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import count, groupby
 from pathlib import Path
 
@@ -60,6 +60,7 @@ def write_events(
     *,
     format: str | None = None,
     videos: Sequence[str] | None = None,
+    unread: Container[str] = (),
 ) -> list[Path]:
     """Write events as CSV, JSON Lines, WebVTT, ActivityNet JSON, MOT or BORIS rows.
 
@@ -75,6 +76,9 @@ def write_events(
     videos
         The ``video`` of every source, so that those without events are written too. With it, the
         one-video formats hold only one video's events at a time, and these must come together.
+    unread
+        Those of `videos` that could not be read, and are not to pass for videos without events.
+        It is consulted once `events` has ended.
 
     Returns
     -------
@@ -84,13 +88,13 @@ def write_events(
     format = choose_format(path, format)
     file = None if path is None else Path(path)
     if format in _ONE_VIDEO:
-        return _write_each_video(file, events, format, videos)
+        return _write_each_video(file, events, format, videos, unread)
     if format == "csv":
         text = formats.as_csv(events, file and file.parent)
     elif format == "jsonl":
         text = formats.as_json_lines(events)
     else:
-        text = formats.as_activitynet(events, videos or ())
+        text = formats.as_activitynet(events, videos or (), unread)
     return write_text(file, text)
 
 
@@ -110,7 +114,11 @@ def write_text(path: Path | None, pieces: Iterable[str]) -> list[Path]:
 
 
 def _write_each_video(
-    path: Path | None, events: Iterable[Event], format: str, videos: Sequence[str] | None
+    path: Path | None,
+    events: Iterable[Event],
+    format: str,
+    videos: Sequence[str] | None,
+    unread: Container[str],
 ) -> list[Path]:
     as_text = _ONE_VIDEO[format]
     if videos is None or isinstance(events, Sequence):
@@ -125,21 +133,20 @@ def _write_each_video(
             f"the {format} format describes one video; give a file to get one for each"
         )
     written = []
-    for file, found in _deal(path, events, videos):
+    for file, found in _deal(path, events, videos, unread):
         written += write_text(file, as_text(found))
     return written
 
 
 def _deal(
-    path: Path, events: Iterable[Event], videos: Sequence[str]
+    path: Path, events: Iterable[Event], videos: Sequence[str], unread: Container[str]
 ) -> Iterator[tuple[Path, Iterable[Event]]]:
     """Pair each run of one video's events with a file of its own, then the videos without any."""
     taken: set[str] = set()
     waiting = {video: _file_for(path, video, taken) for video in dict.fromkeys(videos)}
     for video, found in groupby(events, lambda event: event.video):
         yield waiting.pop(video) if video in waiting else _file_for(path, video, taken), found
-    for file in waiting.values():
-        yield file, ()
+    yield from ((file, ()) for video, file in waiting.items() if video not in unread)
 
 
 def _file_for(path: Path, video: str, taken: set[str]) -> Path:

@@ -5,7 +5,7 @@ import html
 import io
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from actionvote.datasets.cells import format_number, protect
@@ -47,7 +47,9 @@ def as_json_lines(events: Iterable[Event]) -> Iterator[str]:
         yield json.dumps(event_record(event)) + "\n"
 
 
-def as_activitynet(events: Iterable[Event], videos: Sequence[str]) -> Iterator[str]:
+def as_activitynet(
+    events: Iterable[Event], videos: Sequence[str], unread: Container[str]
+) -> Iterator[str]:
     """Predictions with the three keys that the official scorer demands."""
     found: dict[str, list[object]] = {video: [] for video in videos}
     for event in events:
@@ -59,6 +61,7 @@ def as_activitynet(events: Iterable[Event], videos: Sequence[str]) -> Iterator[s
     results = {
         stem if stems[stem := Path(video).stem] == 1 else video: detections
         for video, detections in found.items()
+        if detections or video not in unread
     }
     yield json.dumps({"version": "VERSION 1.3", "external_data": {}, "results": results}) + "\n"
 
