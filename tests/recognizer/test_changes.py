@@ -106,3 +106,11 @@ def test_teaching_probes_each_video_once(taught, monkeypatch):
     monkeypatch.setattr(source, "scan", scan)
     examples = read_examples(taught)[:2]
     assert len(ActionRecognizer().extract_clips(examples)) == scan.call_count == 2
+
+
+def test_background_alone_is_no_model():
+    clips, recognizer = [frames_of("walk", 0), frames_of("jump", 0)], ActionRecognizer(jobs=1)
+    with pytest.raises(DataError, match="every clip is background"):
+        recognizer.fit(clips, ["Background", "Background"])
+    with pytest.raises(DataError, match="nothing taught"):
+        recognizer.fit(clips, ["background", "jump"]).remove("jump")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from actionvote.datasets.boxes import read_actor_boxes
 from actionvote.datasets.check import clashing_labels
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import Example, is_background
 from actionvote.errors import ActionVoteWarning, DataError, InputError
 from actionvote.recognizer.clips import Clip, request_for
 from actionvote.recognizer.model import Bag, Model, TaughtClip, check_same_features
@@ -72,7 +72,7 @@ def prune(model: Model, unwanted: Iterable[TaughtClip]) -> Model:
     """Take clips out."""
     gone = set(unwanted)
     kept = [bag for bag in model.bags() if bag.clip not in gone]
-    if not any(bag.clip.points for bag in kept):
+    if not any(bag.clip.points and not is_background(bag.clip.label) for bag in kept):
         raise DataError(["that would leave the model with nothing taught; delete it instead"])
     return model.taught_again(kept)
 

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from actionvote.datasets.example import Example
-from actionvote.errors import UsageError
+from actionvote.datasets.example import Example, is_background
+from actionvote.errors import DataError, UsageError
 from actionvote.features.extraction import Extraction
 from actionvote.features.request import Source
 from actionvote.features.settings import FeatureKind, FeatureSettings, Hog3dPreset, settings_in
@@ -132,6 +132,8 @@ class ActionRecognizer(Estimator, Detecting):
         """
         labels = None if labels is None else list(labels)
         examples = clips.as_examples(videos, labels, groups, background=background)
+        if examples and all(is_background(example.label) for example in examples):
+            raise DataError(["nothing to learn from: every clip is background; label an action"])
         annotated = changes.actor_boxes_from(actor_boxes)
         found = self.extract_clips(examples, region=region, progress=progress, on_error=on_error)
         clips.warn_of_stillness(found)
