@@ -18,6 +18,7 @@ from actionvote import (
 )
 from actionvote.demo.figures import clip_scene
 from actionvote.recognizer import answers
+from actionvote.recognizer.clips import describe_losses
 from tests.footage import ACTIONS, frames_of, save
 
 STILL = np.full((30, 96, 128), 90, np.uint8)
@@ -196,3 +197,9 @@ def test_every_public_name_is_there():
     assert "load" in actionvote.__all__
     for name in actionvote.__all__:
         assert getattr(actionvote, name).__name__ == name
+
+
+def test_a_video_s_losses_make_one_short_line():
+    assert describe_losses("v", "") == ()
+    assert describe_losses("v", "aab") == ("v: a; b",)
+    assert describe_losses("v", "abcdefg") == ("v: a; b; 4 more losses; g",)

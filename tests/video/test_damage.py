@@ -4,7 +4,6 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from actionvote.errors import InputError
-from actionvote.video.damage import summarize_losses
 from actionvote.video.source import open_video
 from tests.video.clips import encode, read, scene, which
 
@@ -95,8 +94,3 @@ def test_random_damage_gives_frames_or_our_own_error(tmp_path, name):
         except InputError:
             pass
     assert readable
-
-
-def test_summary_is_one_short_line():
-    assert summarize_losses("aab") == "a; b"
-    assert summarize_losses("abcdefg") == "a; b; 4 more losses; g"

@@ -11,9 +11,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from actionvote.errors import InputError, UsageError
+from actionvote.video.addresses import is_live, redact
 from actionvote.video.backlog import Backlog
 from actionvote.video.connect import locate_camera
-from actionvote.video.live import Pusher, is_live, read_live, redact
+from actionvote.video.live import Pusher, read_live
 from actionvote.video.pictures import Reducer
 from actionvote.video.reader import read_frames
 from actionvote.video.source import open_video

@@ -19,7 +19,7 @@ from actionvote.recognizer.clips import Clip, Teaching, as_examples, warn_of_sti
 from actionvote.recognizer.recognizer import ActionRecognizer
 from actionvote.runtime.arrays import Ints
 from actionvote.runtime.executors import open_executor
-from actionvote.runtime.progress import OnError, Progress
+from actionvote.runtime.progress import OnError, Progress, part_of
 
 _EXTRACTION_SHARE = 0.7  # of the progress bar
 
@@ -97,13 +97,6 @@ def cross_validate(
     return replace(
         evaluations[None], learning_curve=curve if details else (), warnings=plan.warnings
     )
-
-
-def part_of(progress: Progress | None, start: float, end: float) -> Progress:
-    """Report a step as the stretch from `start` to `end` of a whole that runs from 0 to 1."""
-    if progress is None:
-        return lambda done, total: None
-    return lambda done, total: progress(start + (end - start) * done / (total or 1), 1)
 
 
 def _play(

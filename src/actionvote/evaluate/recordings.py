@@ -14,7 +14,6 @@ import numpy as np
 
 from actionvote.datasets.example import Example, is_background
 from actionvote.errors import ActionVoteWarning, DataError
-from actionvote.evaluate.cross_validation import part_of
 from actionvote.evaluate.event_results import EventEvaluation
 from actionvote.evaluate.events import Span, iou
 from actionvote.evaluate.folds import Folds, make_folds
@@ -26,7 +25,7 @@ from actionvote.recognizer.detection import Recording
 from actionvote.recognizer.recognizer import ActionRecognizer
 from actionvote.runtime.arrays import Records
 from actionvote.runtime.files import StrPath
-from actionvote.runtime.progress import OnError, Progress
+from actionvote.runtime.progress import OnError, Progress, part_of
 from actionvote.video.frames import Box
 
 _EXTRACTION_SHARE = 0.35  # of the progress bar

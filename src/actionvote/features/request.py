@@ -41,7 +41,7 @@ class Request:
         if isinstance(self.source, Video):
             return self.source.name
         # An address that is not read as a stream ends up here, password and all.
-        return redact(self.path or "<array>")
+        return redact("<array>" if self.path is None else self.path)
 
     @property
     def is_stored(self) -> bool:

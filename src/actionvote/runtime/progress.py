@@ -12,6 +12,13 @@ OnError = Callable[[InputError], None]
 """Called for each input that cannot be used. The work goes on without that input."""
 
 
+def part_of(progress: Progress | None, start: float, end: float) -> Progress:
+    """Report a step as the stretch from `start` to `end` of a whole that runs from 0 to 1."""
+    if progress is None:
+        return lambda done, total: None
+    return lambda done, total: progress(start + (end - start) * done / (total or 1), 1)
+
+
 @contextmanager
 def passing_to(on_error: OnError | None) -> Iterator[None]:
     """Hand a block's `InputError` to `on_error` and go on. Without one, let it be raised."""

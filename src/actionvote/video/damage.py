@@ -1,7 +1,6 @@
 """Signs that part of a file is missing, which FFmpeg reads past without an error."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -19,14 +18,6 @@ class Loss(NamedTuple):
 
     time: float
     text: str
-
-
-def summarize_losses(losses: Iterable[str]) -> str:
-    """Join the `Frames.losses` of a video into one line, each once and at most four in full."""
-    texts = list(dict.fromkeys(losses))
-    if len(texts) > 4:
-        texts[2:-1] = [f"{len(texts) - 3} more losses"]
-    return "; ".join(texts)
 
 
 def find_damage(

@@ -17,8 +17,6 @@ from actionvote.video.receiver import Receiver
 from actionvote.video.resample import Resampler, count_frames
 from actionvote.video.timeline import CLOCK_JUMP
 
-__all__ = ["Pusher", "is_live", "read_live", "redact"]
-
 
 def read_live(
     source: StrPath | int,

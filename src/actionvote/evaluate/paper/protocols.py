@@ -17,7 +17,6 @@ from actionvote.datasets import kth, weizmann
 from actionvote.datasets.feature_files import is_feature_file
 from actionvote.datasets.public import PublicSet
 from actionvote.errors import InputError, UsageError
-from actionvote.evaluate.cross_validation import part_of
 from actionvote.evaluate.folds import Folds, make_folds
 from actionvote.evaluate.paper.experiment import (
     INDEXES,
@@ -35,7 +34,7 @@ from actionvote.recognizer.model import check_same_features
 from actionvote.recognizer.recognizer import ActionRecognizer
 from actionvote.runtime.arrays import Bytes
 from actionvote.runtime.files import StrPath
-from actionvote.runtime.progress import Progress
+from actionvote.runtime.progress import Progress, part_of
 
 _READERS = {"kth": kth.read_kth, "weizmann": weizmann.read_weizmann}
 _PAIR = {"walking", "running"}
