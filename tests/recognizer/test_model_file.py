@@ -15,6 +15,13 @@ from actionvote import InputError, editing, load
 from actionvote.recognizer import model_file
 from actionvote.runtime.archive import Archive, write_archive
 
+KEPT = Path(__file__).with_name("format-1.model")
+"""Never write it again: it stands for the models that users have kept.
+
+It was taught synthetic clips with the defaults. Beside it lie another synthetic clip, and a quarter
+of that clip's descriptors as they were extracted then.
+"""
+
 JSON = st.sampled_from([None, True, -1, 0, 2, 10**30, 0.5, "", "x", [], [[]], ["x"], {}, {"x": 1}])
 
 
@@ -50,6 +57,15 @@ def test_a_file_that_is_not_understood_is_refused(paper_model, tmp_path, changes
         load(rewritten(paper_model, tmp_path / "model", **changes))
 
 
+def test_a_classifier_fitted_to_other_points_is_refused(paper_model, tmp_path):
+    manifest, arrays = contents(paper_model)
+    last = manifest["clips"].pop()["points"]
+    arrays |= {name: arrays[name][:-last] for name in ("points", "descriptors")}
+    write_archive(tmp_path / "model", manifest, arrays)
+    with pytest.raises(InputError, match="fitted to other points"):
+        load(tmp_path / "model")
+
+
 def test_a_release_that_learns_differently_fits_the_model_again(paper_model, unseen, tmp_path):
     manifest, arrays = contents(paper_model)
     taught = {name: arrays[name] for name in ("points", "descriptors")}
@@ -59,21 +75,35 @@ def test_a_release_that_learns_differently_fits_the_model_again(paper_model, uns
 
 
 def test_a_file_of_format_1_opens_whole():
-    # Never write this file again: it stands for the models that users have kept.
-    model = load(Path(__file__).with_name("format-1.model")).model
+    model = load(KEPT).model
     assert [(clip.label, clip.group, clip.points) for clip in model.clips] == [
-        ("walk", "figure 0", 86),
-        ("jump", "figure 0", 90),
-        ("jump", "figure 1", 96),
-        ("walk", "figure 1", 96),
+        ("jump", "figure 1", 56),
+        ("walk", "figure 1", 56),
+        ("jump", "figure 0", 58),
+        ("walk", "figure 0", 56),
     ]
     assert {(clip.start, clip.end, clip.box) for clip in model.clips} == {
-        (0.2, 1.6, (2, 2, 126, 95))
+        (0.2, 0.72, (2, 2, 126, 95))
     }
-    assert (model.descriptors().sum(), model.points["x"].sum()) == (1689094, 23544)
-    assert (model.settings.features.kind, *model.mirror[:3]) == ("hog", 48, 51, 50)
-    for bag in model.bags():
-        assert model.classifier.decide(bag.descriptors).top == bag.clip.label
+    assert (model.settings.preset, model.settings.features.kind) == ("default", "motion")
+    assert model.descriptors().sum() == 6431331
+
+
+@pytest.mark.parametrize("refitted", [False, True])
+def test_a_file_of_format_1_still_gives_its_scores(refitted, tmp_path):
+    path = rewritten(KEPT, tmp_path / "model", learned_version=0) if refitted else KEPT
+    verdict = load(path).model.classifier.decide(np.load(KEPT.with_suffix(".npy")))
+    assert verdict.label == "walk"
+    # Another processor may round a projected value to the next byte.
+    assert verdict.scores == pytest.approx([0.0924, 0.4658], abs=0.01)
+
+
+def test_a_file_of_format_1_still_recognises_a_video():
+    answer = load(KEPT, jobs=1).recognize(KEPT.with_suffix(".mp4"), boxes=True)
+    assert answer.label == "walk"
+    assert answer.boxes
+    # The flow, and with it the points drawn, may differ a little between builds of OpenCV.
+    assert answer.scores == pytest.approx({"jump": 0.107, "walk": 0.523}, abs=0.08)
 
 
 def test_a_model_of_another_extractor_version_opens_but_refuses_videos(

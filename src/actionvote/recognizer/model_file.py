@@ -76,9 +76,8 @@ def read_model(path: StrPath) -> Model:
         learned = [name for name in archive.names if name.startswith(_LEARNED)]
         state = {name.removeprefix(_LEARNED): archive.array(name) for name in learned}
         classifier = model.classifier.restore(manifest["labels"], state)
-        if isinstance(classifier, VotingClassifier) and classifier.taught_points != len(
-            model.points
-        ):
+        points = len(model.points)
+        if isinstance(classifier, VotingClassifier) and classifier.taught_points != points:
             raise ValueError("the classifier was fitted to other points")
         return model
 
