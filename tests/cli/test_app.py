@@ -36,6 +36,7 @@ def test_each_command_has_help(shell, command):
     outcome = shell(command, "--help")
     assert outcome.status == 0
     assert outcome.out[0].startswith(f"Usage: actionvote {command}")
+    assert not [line for line in outcome.out if "<path>" in line or "<list" in line]
 
 
 @pytest.mark.parametrize(

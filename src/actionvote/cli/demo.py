@@ -14,7 +14,7 @@ def demo(
     folder: Annotated[
         Path | None,
         Argument(
-            metavar="[FOLDER]",
+            metavar="FOLDER",
             readable=False,
             help="Where to leave the files; ./actionvote-demo if left out. None is overwritten.",
         ),

@@ -9,7 +9,9 @@ from actionvote.cli.console import counted, progress_bar, say, tell_error
 
 
 def download(
-    name: Annotated[Literal["kth", "weizmann"], typer.Argument(metavar="kth|weizmann")],
+    name: Annotated[
+        Literal["kth", "weizmann"], typer.Argument(metavar="kth|weizmann", help="Which set.")
+    ],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put the videos.")],
     mirror: Annotated[
         str | None,

@@ -11,7 +11,10 @@ from actionvote.cli.options import Json, Work
 
 
 def reproduce(
-    dataset: Annotated[Literal["kth", "weizmann"], Argument(help="Which of the paper's sets.")],
+    dataset: Annotated[
+        Literal["kth", "weizmann"],
+        Argument(metavar="kth|weizmann", help="Which of the paper's sets."),
+    ],
     folder: Annotated[
         Path,
         Argument(metavar="DIR", readable=False, help="Its videos or feature files, in any layout."),
