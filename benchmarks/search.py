@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,10 @@ from actionvote.search.index import Metric, build_index
 from actionvote.search.inverted import InvertedIndex
 from benchmarks.descriptors import METRICS, kept_descriptors
 
-PEERS = "faiss exact", "faiss IVF", "faiss HNSW", "hnswlib", "FLANN"
+HAS_HNSWLIB = find_spec("hnswlib") is not None
+"""It has no wheels, and needs a C++ compiler to install."""
+LEFT_OUT = "" if HAS_HNSWLIB else "hnswlib is not installed, and is left out."
+PEERS = "faiss exact", "faiss IVF", "faiss HNSW", *["hnswlib"] * HAS_HNSWLIB, "FLANN"
 
 _SLOW_QUERIES = 500
 """FLANN and faiss's exact scan are tuned and timed on no more than this many."""
@@ -264,6 +268,8 @@ def main() -> None:
     )
     metric = METRICS[options.features]
     print(f"{len(stored)} x {stored.shape[1]} stored, {len(queries)} queries, {metric}")
+    if LEFT_OUT:
+        print(LEFT_OUT)
     for row in compare(
         stored, queries, metric, k=options.neighbors, batch=options.batch, peers=options.peers
     ):

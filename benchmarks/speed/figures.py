@@ -12,10 +12,11 @@ import numpy as np
 from threadpoolctl import threadpool_info
 
 from actionvote.runtime.threads import count_jobs
+from benchmarks.search import HAS_HNSWLIB, LEFT_OUT
 
 HEADER = "| Work | Measured | Target | Met | Details |\n|---|---|---|---|---|"
 
-_PACKAGES = "actionvote", "numba", "numpy", "opencv-python-headless", "av", "faiss-cpu", "hnswlib"
+_PACKAGES = "actionvote", "numba", "numpy", "opencv-python-headless", "av", "faiss-cpu"
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,12 @@ def describe_machine() -> str:
         names = re.findall(r"model name\s*: (.+)", listing.read_text())
         processor = f"{names[0]} ({processor})" if names else processor
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
-    versions = ", ".join(f"{name} {metadata.version(name)}" for name in _PACKAGES)
+    packages = [*_PACKAGES, "hnswlib"] if HAS_HNSWLIB else _PACKAGES
+    versions = ", ".join(f"{name} {metadata.version(name)}" for name in packages)
     blas = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
     return (
         f"{processor}, {count_jobs(None)} cores, {memory:.0f} GiB, {platform.system()}. "
         f"Python {platform.python_version()}, {versions}"
         + "".join(f", OpenBLAS for {name}" for name in sorted(blas))
-        + "."
+        + f". {LEFT_OUT}".rstrip()
     )

@@ -34,7 +34,7 @@ def judge(name: str, rows: Iterable[Row], *, exact_target: bool) -> Figures:
     peers = [row for row in others if row.recall >= RECALL]
     yield Figure(f"{name}: auto's recall@1", auto.recall, "", auto.setting, least=RECALL)
     contests = (
-        ("auto against faiss and hnswlib", auto, ("faiss IVF", "faiss HNSW", "hnswlib"), 2),
+        ("auto against the fastest peer", auto, ("faiss IVF", "faiss HNSW", "hnswlib"), 2),
         ("auto against FLANN's forest", auto, ("FLANN",), 30),
         ("exact against faiss's", exact, ("faiss exact",), 15 if exact_target else None),
     )

@@ -5,7 +5,7 @@ import pytest
 
 from actionvote.classify.projection import DIMENSION
 from benchmarks.descriptors import real_descriptors
-from benchmarks.search import compare
+from benchmarks.search import HAS_HNSWLIB, compare
 from tests.search.plain import clips
 
 
@@ -15,7 +15,7 @@ def test_every_peer_is_brought_to_the_recall(metric):
     rows = list(compare(clips(10, dimension=16), queries, metric, recall=0.8))
     reached = {row.method for row in rows if row.recall >= 0.8}
     assert reached >= {"actionvote auto", "faiss exact", "faiss IVF", "faiss HNSW", "FLANN"}
-    assert ("hnswlib" in reached) == (metric == "l2")
+    assert ("hnswlib" in reached) == (HAS_HNSWLIB and metric == "l2")
     assert rows[0].recall == 1
 
 
