@@ -103,7 +103,8 @@ class EventFinder:
 
     def flush(self) -> list[Event]:
         """End all events. Feeding may then go on."""
-        now, events = self._timeline.stop, []
+        now = self._timeline.stop
+        events: list[Event] = []
         for bout in self._in_order(self._bouts.values()):
             events += self._end(bout, until=now if now - bout.last.stop <= _TO_THE_END else None)
         events += self._stills(self._rests.end_all(now=now))

@@ -69,7 +69,9 @@ class _Track:
     bulk: float = 0.0
     """A running mean of how many of its pixels move."""
     hidden: float = 0.0
+    """How long it has shared a blob, in steps that `_PATIENCE` counts."""
     dwindling: bool = False
+    """Whether it was narrowing at speed, as one does who passes out of view."""
     in_doubt: bool = False
 
     def expected(self, frame: int) -> Rectangle:
@@ -86,10 +88,10 @@ class _Track:
         if self.in_doubt:
             self.extent = expected
             return
-        axis = abs(self.velocity[1]) > abs(self.velocity[0])
+        axis = int(abs(self.velocity[1]) > abs(self.velocity[0]))
         length = y2 - y1 if axis else x2 - x1
         fast = abs(self.velocity[axis]) > _SAME_PACE * length
-        self.dwindling = fast and box[2 + axis] - box[axis] < length / 2
+        self.dwindling = (fast or self.dwindling) and box[2 + axis] - box[axis] < 0.6 * length
         shrink = max(_SHRINK, 1 / self.sightings)
         self.extent = (
             min(box[0], x1 + shrink * (box[0] - x1)),
