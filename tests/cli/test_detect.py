@@ -72,6 +72,24 @@ def test_a_video_that_fails_does_not_pass_for_one_without_events(detect):
     assert json.loads(Path("out.json").read_text())["results"].keys() == {"solo", "idle"}
 
 
+def test_each_video_of_a_feature_file_gets_its_own_subtitles(detect, shell):
+    assert shell("extract", "videos/solo.mp4", "videos/idle.mp4", "-o", "both.npz").status == 0
+    assert detect("both.npz", "-o", "out.vtt").status == 0
+    cues = {path.name: path.read_text().count("-->") for path in Path().glob("*.vtt")}
+    assert cues == {"out.solo.vtt": 2, "out.idle.vtt": 0}
+
+
+def test_labels_made_by_hand_are_not_overwritten(detect):
+    labels = "video,label,start,end\nvideos/duo.mp4,jump,1,2\n"
+    Path("labels.csv").write_text(labels)
+    for option in ("-o", "--summary"):
+        outcome = detect("videos/solo.mp4", option, "labels.csv")
+        assert outcome.status == 2
+        assert "labels.csv is a label table" in outcome.err[0]
+    assert Path("labels.csv").read_text() == labels
+    assert [detect("videos/solo.mp4", "-o", "events.csv").status for _ in range(2)] == [0, 0]
+
+
 def test_all_outputs_come_from_one_run_which_can_be_repeated(detect):
     files = ["-o", "events.jsonl", "--summary", "sum.csv", "--timeline", "time.png"]
     for _ in range(2):

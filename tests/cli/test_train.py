@@ -56,7 +56,7 @@ def test_no_data_is_one_line(shell, data):
     [
         ("labels.csv", "is an input"),
         ("link", "is an input"),
-        ("other.csv", "is a table"),
+        ("other.csv", "is a label table"),
         ("other.mp4", "is a video"),
         (".", "is a folder"),
     ],

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from actionvote.cli.console import say, say_json, say_table, tell
 from actionvote.cli.outputs import check_output, plan_drawing
-from actionvote.errors import UsageError
+from actionvote.datasets.feature_files import entry_names, is_feature_file
+from actionvote.errors import InputError, UsageError
 from actionvote.export.events import choose_format, event_files, write_events
 from actionvote.export.records import event_record
 from actionvote.export.summary import Summary
@@ -53,7 +54,7 @@ class EventOutputs:
         self._table = None if as_json or prints_format else _Table()
         self._output, self._summary, self._timeline = output, summary, timeline
         self._boxes, self._jobs, self._on_error = boxes, jobs, on_error
-        self._names, self._interleaved = [*videos, *live_names(live)], len(live) > 1
+        self._names, self._interleaved = [*_entries(videos), *live_names(live)], len(live) > 1
         self.drawn = plan_drawing(render, model, videos) if render else {}
         self.needs_boxes = boxes or bool(render) or self._format == "mot"
         self._check_files([model, *videos, *live])
@@ -182,6 +183,15 @@ def clock(time: float) -> str:
     """Spell seconds as a player shows them, and as a label table may: ``1:02:03.50``."""
     minutes, hundredths = divmod(round(time * 100), 6000)
     return f"{minutes // 60}:{minutes % 60:02}:{hundredths / 100:05.2f}"
+
+
+def _entries(videos: Iterable[str]) -> Iterator[str]:
+    """Name the sources as their events will: a feature file may hold several videos."""
+    for video in videos:
+        entries = []
+        with suppress(InputError):  # Reading it will report the cause.
+            entries = entry_names(Path(video)) if is_feature_file(video) else []
+        yield from [f"{video}#{entry}" for entry in entries] if len(entries) > 1 else [video]
 
 
 def _say_row(start: str, end: str, track: str, confidence: str, label: str) -> None:

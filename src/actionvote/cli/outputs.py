@@ -7,7 +7,10 @@ from pathlib import Path
 from typing import Literal
 
 from actionvote.cli.console import Failures
+from actionvote.datasets.boris import AGGREGATED, TABULAR
+from actionvote.datasets.columns import find_table
 from actionvote.datasets.feature_files import is_feature_file
+from actionvote.datasets.table import LABELS
 from actionvote.errors import InputError, OutputError, UsageError
 from actionvote.recognizer.model_file import FORMAT
 from actionvote.runtime.archive import Archive
@@ -15,7 +18,7 @@ from actionvote.video.container import open_file
 from actionvote.video.names import has_video_suffix, numbered_images
 from actionvote.video.writer import SIGNATURE, check_video_path
 
-Content = Literal["model", "feature file", "drawn video", "video", "table"]
+Content = Literal["model", "feature file", "drawn video", "video", "table", "label table"]
 
 _TABLE_SUFFIXES = (".boris", ".csv", ".ods", ".tsv", ".xls", ".xlsx")
 
@@ -95,10 +98,18 @@ def _content_of(path: Path) -> Content | None:
         if Archive(path, kind="model").manifest.get("format") == FORMAT:
             return "model"
     if path.suffix.lower() in _TABLE_SUFFIXES:
-        return "table"
+        return "label table" if _holds_labels(path) else "table"
     if is_feature_file(path):
         return "feature file"
     if has_video_suffix(path):
         with suppress(InputError), open_file(path, str(path)) as container:
             return "drawn video" if SIGNATURE in container.metadata.values() else "video"
     return None
+
+
+def _holds_labels(path: Path) -> bool:
+    """Tell a user's labels from the tables of events and totals, which detect can make again."""
+    with suppress(InputError):
+        table = find_table(path, [AGGREGATED, TABULAR, LABELS])
+        return table is not None and {"track", "count"}.isdisjoint(table.names)
+    return False
