@@ -54,7 +54,7 @@ class Timeline:
     @property
     def key_numbers(self) -> Ints:
         """The frame number of each of the `keyframes`."""
-        return self.numbers[self.keyframes["index"]]
+        return np.asarray(self.numbers[self.keyframes["index"]])
 
     def starting_at(self, first: int) -> "Timeline":
         """Leave out the frames before number `first`."""
