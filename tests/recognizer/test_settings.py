@@ -32,6 +32,7 @@ def test_options_override_a_preset_and_the_size_follows_the_features():
         ({"index": "hnsw"}, "index among auto"),
         ({"neighbors": 0}, "neighbors from 1 to 1000, got 0"),
         ({"neighbors": 1.5}, "neighbors as a whole number"),
+        ({"classifier": "nbnn", "neighbors": 5}, "does not apply to nbnn"),
         ({"size": 8}, "size from 32 to 2160, got 8"),
         ({"seed": -1}, "seed from 0"),
         ({"hog3d": "wang"}, "does not apply to motion"),

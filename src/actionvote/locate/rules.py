@@ -1,12 +1,13 @@
 """What counts as an event. Imports nothing heavy, so that the command line can show defaults."""
 
 from dataclasses import dataclass
-from math import isfinite
 
 from actionvote.errors import UsageError
 
 STILL = "still"
 """The label of the time for which an actor rests in view."""
+
+_DAY = 24 * 3600
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,5 +31,5 @@ class EventRules:
 
     def __post_init__(self) -> None:
         for name, seconds in (("duration", self.min_duration), ("gap", self.min_gap)):
-            if not (isfinite(seconds) and seconds >= 0):
-                raise UsageError(f"expected a minimum {name} of 0 s or more, got {seconds}")
+            if not 0 <= seconds <= _DAY:
+                raise UsageError(f"expected a minimum {name} from 0 s to a day, got {seconds}")

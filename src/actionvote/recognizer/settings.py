@@ -107,6 +107,8 @@ def choose_settings(
     words = classifier.startswith("bow-")
     if words and (index is not None or neighbors is not None or mirror or reject):
         raise UsageError(f"index, neighbors, mirror and reject do not apply to {classifier}")
+    if classifier == "nbnn" and neighbors not in (None, 1):
+        raise UsageError("neighbors does not apply to nbnn, which takes the nearest of each class")
     extras = not paper and not words
     return Settings(
         preset,
