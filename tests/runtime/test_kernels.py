@@ -37,3 +37,16 @@ def test_a_read_only_install_without_a_home_compiles_once_and_says_so(tmp_path):
     assert first.stderr.count("compiling") == 1
     assert second.stderr == ""
     assert [folder.stat().st_mode & 0o777 for folder in temporary.iterdir()] == [0o700]
+
+
+def test_a_kernel_is_compiled_again_when_a_neighbouring_file_changes(tmp_path):
+    (tmp_path / "scaling.py").write_text(
+        "from actionvote.runtime.kernels import kernel\n"
+        "from factor import FACTOR\n"
+        "print(kernel(lambda x: FACTOR * x)(2))\n"
+    )
+    printed = []
+    for factor in (3, 50):
+        (tmp_path / "factor.py").write_text(f"FACTOR = {factor}\n")
+        printed += subprocess.check_output([sys.executable, "scaling.py"], cwd=tmp_path).split()
+    assert printed == [b"6", b"100"]

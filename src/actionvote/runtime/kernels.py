@@ -1,11 +1,13 @@
 """The one way in which loops are compiled."""
 
+import hashlib
 import logging
 import os
 import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -28,6 +30,9 @@ _OPTIONS = {
 
 def kernel(function: Function) -> Function:
     """Compile at the first call, keep the machine code on disk, and run without the GIL."""
+    # Numba watches only the kernel's own file, yet compiles in the subkernels and constants of
+    # its neighbours. The name goes into the cache's file name, so an upgrade is never stale.
+    function.__qualname__ += f"_{_digest_of(Path(function.__code__.co_filename).parent)}"
     with suppress(RuntimeError):
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     # Numba can write neither beside the source nor in the user's home, as in many containers.
@@ -46,11 +51,15 @@ def subkernel(function: Function) -> Function:
     """Compile a function that only kernels call, which spares it a Python entry point.
 
     Unlike `numba.njit`, this does not compile it again for every constant that it is passed.
-
-    Numba's cache watches only the calling kernel's file: after editing a subkernel that lives
-    in another file, touch its callers' files.
+    Keep it in the folder of its callers, where `kernel` notices a change.
     """
     return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+@cache
+def _digest_of(folder: Path) -> str:
+    sources = (path.read_bytes() for path in [Path(__file__), *sorted(folder.glob("*.py"))])
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:8]
 
 
 def _private_temporary_folder() -> Path:
