@@ -84,8 +84,8 @@ def test_the_shortcut_for_strong_reduction_changes_little_and_repeats(tmp_path):
 
 
 def test_blending_is_linear():
-    video = open_video(np.uint8([0, 100, 200]).reshape(3, 1, 1), fps=10)
-    assert read(video, blend=True).pixels.ravel().tolist() == [0, 40, 80, 120, 160, 200, 200, 200]
+    video = open_video(np.uint8([0, 100, 200]).repeat(4).reshape(3, 2, 2), fps=10)
+    assert read(video, blend=True).pixels[:, 0, 0].tolist() == [0, 40, 80, 120, 160, 200, 200, 200]
 
 
 def test_a_picture_stands_through_a_pause(tmp_path):
