@@ -183,7 +183,7 @@ def test_pieces_tile_the_video_and_follow_keyframes(tmp_path):
 
 
 def test_pieces_of_hours_grow_to_a_minute():
-    for minutes, frames in (10, 500), (60, 1000), (600, 1500):
+    for minutes, frames in (120, 500), (240, 1000), (600, 1500):
         video = open_video(np.zeros((60 * minutes, 2, 2), np.uint8), fps=1)
         assert {stop - start for start, stop in pieces(video, lead=9)} == {frames}
 

@@ -18,7 +18,7 @@ from actionvote.video.source import Video
 PIECE = round(20 * RATE)
 """The fewest working frames in a piece."""
 
-_FEWEST_LONG_PIECES = 100  # Pieces grow only while there are still enough for many workers.
+_FEWEST_LONG_PIECES = 400  # Longer pieces cost memory, and pay only on files of many hours.
 
 
 def read_frames(
