@@ -5,6 +5,7 @@ later looks at the areas found here, and a still scene costs nothing more.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -96,9 +97,7 @@ def _is_everywhere(tiles: Bytes) -> bool:
 
 def _camera_motion(before: Bytes, after: Bytes) -> Floats | None:
     """Fit the shift, turn and zoom that most of a grid of points agree on."""
-    height, width = before.shape
-    rows, columns = np.mgrid[_GRID // 2 : height : _GRID, _GRID // 2 : width : _GRID]
-    grid = np.stack([columns.ravel(), rows.ravel()], axis=1).astype(np.float32)
+    grid = _grid(*before.shape)
     if len(grid) < 12:
         return None
     stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.03)
@@ -115,6 +114,12 @@ def _camera_motion(before: Bytes, after: Bytes) -> Floats | None:
     if matrix is None or np.count_nonzero(agree) < _FEWEST_AGREEING * len(grid):
         return None
     return np.asarray(matrix, dtype=np.float64)
+
+
+@lru_cache(maxsize=8)
+def _grid(height: int, width: int) -> Floats:
+    rows, columns = np.mgrid[_GRID // 2 : height : _GRID, _GRID // 2 : width : _GRID]
+    return np.stack([columns.ravel(), rows.ravel()], axis=1).astype(np.float32)
 
 
 @kernel
