@@ -21,8 +21,9 @@ from actionvote.classify.interface import with_prefix, without_prefix
 from actionvote.classify.votes import Votes
 from actionvote.runtime.arrays import Array, Bytes, Floats, Ints, Mask
 from actionvote.runtime.kernels import kernel
-from actionvote.search.index import Index, IndexKind, Metric, build_index, restore_index
+from actionvote.search.index import Index, Metric, build_index, restore_index
 from actionvote.search.interface import saved_array
+from actionvote.search.kinds import IndexKind
 
 Rule = Literal["vote", "nbnn", "local-nbnn"]
 

@@ -21,7 +21,7 @@ from actionvote.classify.votes import Votes
 from actionvote.datasets.example import is_background
 from actionvote.errors import UsageError
 from actionvote.runtime.arrays import Array, Bytes, Ints
-from actionvote.search.index import IndexKind
+from actionvote.search.kinds import IndexKind
 
 
 class VotingClassifier(Classifier):

@@ -19,7 +19,8 @@ from typer import Argument, Option
 from actionvote.errors import UsageError
 from actionvote.features.settings import FeatureKind, Hog3dPreset
 from actionvote.locate.rules import EventRules
-from actionvote.recognizer.settings import ClassifierKind, IndexKind, Preset
+from actionvote.recognizer.settings import ClassifierKind, Preset
+from actionvote.search.kinds import IndexKind
 
 # Paths are not checked here: a file that cannot be read is a failed input, not wrong usage.
 Data = Annotated[

@@ -24,7 +24,6 @@ from actionvote.recognizer.model_file import locked, read_model, write_model
 from actionvote.recognizer.review import ModelInfo, review
 from actionvote.recognizer.settings import (
     ClassifierKind,
-    IndexKind,
     Preset,
     Settings,
     choose_settings,
@@ -32,6 +31,7 @@ from actionvote.recognizer.settings import (
 from actionvote.runtime.files import StrPath
 from actionvote.runtime.progress import OnError, Progress
 from actionvote.runtime.threads import single_threaded_libraries
+from actionvote.search.kinds import IndexKind
 from actionvote.video.frames import Box
 
 

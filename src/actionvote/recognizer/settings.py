@@ -13,6 +13,7 @@ from actionvote.features.settings import (
     Hog3dPreset,
     check_choice,
 )
+from actionvote.search.kinds import IndexKind
 
 if TYPE_CHECKING:
     from actionvote.classify.interface import Classifier
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 Preset = Literal["default", "paper"]
 ClassifierKind = Literal["vote", "nbnn", "local-nbnn", "bow-chi2", "bow-pmk"]
-IndexKind = Literal["auto", "exact", "kdforest"]
 
 MAX_NEIGHBORS = 1000
 

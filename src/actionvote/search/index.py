@@ -1,7 +1,7 @@
 """Build an index over byte vectors, or take back a saved one."""
 
 from collections.abc import Mapping
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -11,10 +11,9 @@ from actionvote.search.exact import ExactIndex
 from actionvote.search.forest import ForestIndex
 from actionvote.search.interface import Index, Metric, saved_array
 from actionvote.search.inverted import InvertedIndex
+from actionvote.search.kinds import IndexKind
 
-__all__ = ["Index", "IndexKind", "Metric", "build_index", "restore_index"]
-
-IndexKind = Literal["auto", "exact", "kdforest"]
+__all__ = ["Index", "Metric", "build_index", "restore_index"]
 
 MAX_DIMENSION = 8192
 """Keeps every sum of squares within 32 bits."""

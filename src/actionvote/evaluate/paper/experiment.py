@@ -12,10 +12,11 @@ from actionvote.datasets.example import Example
 from actionvote.evaluate.folds import Folds
 from actionvote.evaluate.tally import Tally
 from actionvote.features.settings import FeatureKind
-from actionvote.recognizer.settings import ClassifierKind, IndexKind, choose_settings
+from actionvote.recognizer.settings import ClassifierKind, choose_settings
 from actionvote.runtime.arrays import Bytes, Ints
 from actionvote.runtime.executors import open_executor
 from actionvote.runtime.progress import Progress
+from actionvote.search.kinds import IndexKind
 
 INDEXES: tuple[IndexKind, ...] = ("exact", "kdforest")
 NEIGHBORS = (1, 3, 5, 7, 9, 15, 25)
