@@ -43,11 +43,7 @@ def connect(address: str, *, timeout: float, stopping: Event) -> Iterator[InputC
             source = _Pipe(address, stopping)
             stack.callback(source.close)
             options |= {"format_whitelist": VIDEO_FORMATS, "protocol_whitelist": "none"}
-        yield stack.enter_context(
-            av.open(
-                source, "r", device, options=options, timeout=timeouts, metadata_errors="replace"
-            )
-        )
+        yield stack.enter_context(av.open(source, "r", device, options=options, timeout=timeouts))
 
 
 def locate_camera(address: str, platform: str) -> tuple[str, str, dict[str, str]]:

@@ -42,7 +42,7 @@ def open_file(
         options |= {"skip_frame": "all", "probesize": "32"}
     try:
         # Without the prefix, whatever stands before a colon would be taken for a protocol.
-        with av.open(f"file:{path}", options=options, metadata_errors="replace") as container:
+        with av.open(f"file:{path}", options=options) as container:
             yield container
     except OSError as error:
         raise InputError(name, f"cannot be read: {error.strerror}") from error
