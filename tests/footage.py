@@ -20,7 +20,7 @@ def save(path, frames, *, fps=25, codec="libx264", keyframes=25):
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(f"file:{path}", "w") as container:
         stream = container.add_stream(codec, fps, {"preset": "ultrafast", "sc_threshold": "0"})
-        stream.height, stream.width = frames.shape[1:]
+        stream.codec_context.height, stream.codec_context.width = frames.shape[1:]
         stream.codec_context.gop_size = keyframes
         stream.codec_context.thread_count = 1
         for frame in frames:

@@ -33,7 +33,7 @@ def write_stream(path: Path, pictures: Bytes, *, fps: int, seconds: float) -> No
         stream = container.add_stream(
             "libx264", fps, options | {"b": rate, "maxrate": rate, "bufsize": rate}
         )
-        stream.width, stream.height = SIZE
+        stream.codec_context.width, stream.codec_context.height = SIZE
         for frame in _film(pictures, fps, min(seconds, _ENCODED_SECONDS)):
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

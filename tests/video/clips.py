@@ -10,6 +10,11 @@ import numpy as np
 from actionvote.video.reader import read_frames
 from actionvote.video.source import open_video
 
+# Keeps an encoder from adding keyframes at what it takes for a change of scene.
+_NO_CUTS = {"libx264": "0"} | dict.fromkeys(
+    ["flv", "mpeg1video", "mpeg2video", "mpeg4", "msmpeg4", "wmv2"], "1000000000"
+)
+
 
 def scene(count=40, height=48, width=64):
     """A smooth texture that slides two pixels a frame: no two frames or corners are alike."""
@@ -33,10 +38,11 @@ def encode(
     """Write grey or RGB `pictures`, shown at `ticks / rate`, with a keyframe every 12."""
     name = target if hasattr(target, "write") else f"file:{target}"
     with av.open(name, "w", format) as container:
-        settings = {"g": "12", "sc_threshold": "0" if codec == "libx264" else "1000000000"}
+        settings = {"g": "12"} | ({"sc_threshold": _NO_CUTS[codec]} if codec in _NO_CUTS else {})
         stream = container.add_stream(codec, rate, settings | (options or {}))
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.pix_fmt, stream.codec_context.thread_count = pix_fmt, 1
+        context = stream.codec_context
+        context.height, context.width = pictures[0].shape[:2]
+        context.pix_fmt, context.thread_count = pix_fmt, 1
         if prepare:
             prepare(stream)
         for index, picture in enumerate(pictures):

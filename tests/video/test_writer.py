@@ -11,7 +11,9 @@ from actionvote.video.writer import write_video
 RED = np.full((35, 51, 3), (200, 40, 60), np.uint8)
 
 
-@pytest.mark.parametrize(("name", "codec"), [("a:b.mp4", "h264"), ("a.WEBM", "vp9")])
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a:b.mp4", "h264"), ("a.mkv", "h264"), ("a.WEBM", "vp9")]
+)
 def test_times_and_colours_survive(tmp_path, name, codec):
     times = [0, 0.02, 0.1, 0.5, 0.6]
     write_video(tmp_path / name, [(time, RED) for time in times])
@@ -20,7 +22,7 @@ def test_times_and_colours_survive(tmp_path, name, codec):
     assert_allclose(next(read_pictures(video))[2].mean((0, 1)), RED[0, 0], atol=4)
     with av.open(tmp_path / name) as container:
         stream = container.streams.video[0]
-        assert (stream.codec_context.name, stream.pix_fmt) == (codec, "yuv420p")
+        assert (stream.codec_context.name, stream.codec_context.pix_fmt) == (codec, "yuv420p")
 
 
 def test_a_failure_leaves_the_old_file(tmp_path):

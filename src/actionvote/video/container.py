@@ -63,10 +63,10 @@ def choose_stream(container: InputContainer, name: str) -> VideoStream:
     streams = [stream for stream in streams if stream.codec_context is not None]
     if not streams:
         raise InputError(name, "there is no decoder for its video codec")
-    stream = max(streams, key=lambda stream: stream.width * stream.height)
-    check_size(stream.width, stream.height, name)
-    stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
-    stream.codec_context.thread_count = 1
+    stream = max(streams, key=lambda one: one.codec_context.width * one.codec_context.height)
+    codec = stream.codec_context
+    check_size(codec.width, codec.height, name)
+    codec.options, codec.thread_count = {"max_pixels": str(MAX_PIXELS)}, 1
     return stream
 
 
@@ -89,7 +89,7 @@ def ignore_others(stream: VideoStream) -> None:
 
 def has_flag(container: Container, flags: Flags) -> bool:
     """Whether the container's format has any of `flags`."""
-    return bool(container.format.flags & flags.value)  # type: ignore[operator]  # a wrong stub
+    return bool(container.format.flags & flags.value)
 
 
 def check_size(width: int, height: int, name: str) -> None:

@@ -5,12 +5,12 @@ turned last, when it is small.
 """
 
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache
 from typing import cast
 
 import cv2
 import numpy as np
+from av.rational import AVRational
 from av.video.format import VideoFormat
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorRange, VideoReformatter
@@ -40,7 +40,7 @@ class Layout:
         return turned[:: -1 if self.flip_y else 1, :: -1 if self.flip_x else 1]
 
 
-def find_layout(picture: Picture, name: str, *, aspect: Fraction | None = None) -> Layout:
+def find_layout(picture: Picture, name: str, *, aspect: AVRational | None = None) -> Layout:
     """Lay a video out by its first picture, whose pixels are `aspect` times as wide as high."""
     if isinstance(picture, np.ndarray):
         layout = Layout(picture.shape[1], picture.shape[0])

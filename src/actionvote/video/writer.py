@@ -21,14 +21,22 @@ _CLOCK = 90_000  # ticks a second: exact for 24, 25, 30, 29.97, 50 and 60 frames
 
 _H264 = "libx264", {"preset": "veryfast", "crf": "20"}
 _VP9 = "libvpx-vp9", {"deadline": "realtime", "cpu-used": "8", "crf": "28", "b": "0"}
-_ENCODERS = {".mp4": _H264, ".m4v": _H264, ".mov": _H264, ".mkv": _H264, ".webm": _VP9}
+# With the index in front, playing can start before the whole file has loaded.
+_INDEX_FIRST = {"movflags": "+faststart"}
+_FORMATS = {
+    ".mp4": (_H264, _INDEX_FIRST),
+    ".m4v": (_H264, _INDEX_FIRST),
+    ".mov": (_H264, _INDEX_FIRST),
+    ".mkv": (_H264, {}),
+    ".webm": (_VP9, {}),
+}
 _SMPTE170M = 6  # FFmpeg's tag for the BT.601 matrix
 
 
 def check_video_path(path: StrPath) -> None:
     """Refuse a path whose suffix names no format that `write_video` makes."""
-    if Path(path).suffix.lower() not in _ENCODERS:
-        raise UsageError(f"{path}: a video's name must end in one of {', '.join(_ENCODERS)}")
+    if Path(path).suffix.lower() not in _FORMATS:
+        raise UsageError(f"{path}: a video's name must end in one of {', '.join(_FORMATS)}")
 
 
 def write_video(
@@ -61,9 +69,8 @@ def write_video(
 def _encode(
     path: Path, pictures: Iterable[tuple[float, Bytes]], shape: tuple[int, ...], threads: int
 ) -> None:
-    encoder, options = _ENCODERS[path.suffix.lower()]
-    # With the index in front, playing can start before the whole file has loaded.
-    with av.open(f"file:{path}", "w", container_options={"movflags": "+faststart"}) as container:
+    (encoder, options), muxing = _FORMATS[path.suffix.lower()]
+    with av.open(f"file:{path}", "w", container_options=muxing) as container:
         container.metadata["comment"] = SIGNATURE
         stream = container.add_stream(encoder, round(RATE), options)
         assert isinstance(stream, av.VideoStream)
