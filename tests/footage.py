@@ -19,7 +19,8 @@ def save(path, frames, *, fps=25, codec="libx264", keyframes=25):
     """Encode grey frames, and return the path."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(f"file:{path}", "w") as container:
-        stream = container.add_stream(codec, fps, {"preset": "ultrafast", "sc_threshold": "0"})
+        options = {"preset": "ultrafast", "sc_threshold": "0"} if codec == "libx264" else {}
+        stream = container.add_stream(codec, fps, options)
         stream.codec_context.height, stream.codec_context.width = frames.shape[1:]
         stream.codec_context.gop_size = keyframes
         stream.codec_context.thread_count = 1
