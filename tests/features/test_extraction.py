@@ -175,3 +175,26 @@ def test_spare_cores_decode_big_frames(tmp_path, monkeypatch, jobs, videos, thre
     monkeypatch.setattr(pieces, "read_frames", read_frames)
     list(Extraction(PAPER, jobs=jobs, cache=False).streams([Request(video)] * videos, unchanged))
     assert asked == {threads}
+
+
+def change_while_read(video, change):
+    """Extract a video, and change its file once the first piece is done."""
+    for stream in Extraction(PAPER, jobs=1).streams([Request(video)], unchanged):
+        next(stream.stretches)
+        change()
+        list(stream.stretches)
+
+
+def test_a_video_replaced_midway_fails_and_leaves_the_originals_entries_true(long, tmp_path):
+    video = shutil.copy(long, tmp_path / "current.mp4")
+    other = save(tmp_path / "other.mp4", bouncing(480)[:, ::-1].copy(), fps=30)
+    with pytest.raises(InputError, match="was replaced while it was being read"):
+        change_while_read(video, lambda: other.replace(video))
+    assert_same_stretch(Stretch.join(extract(Request(long))), in_one_pass(long, PAPER))
+
+
+def test_a_video_that_grows_is_read_but_no_longer_cached(tmp_path):
+    video = save(tmp_path / "recording.mp4", bouncing(480), fps=30)
+    video.write_bytes(video.read_bytes() + bytes(1 << 16))
+    change_while_read(video, lambda: video.write_bytes(video.read_bytes() + bytes(8)))
+    assert len(list((tmp_path / "cache").rglob("*.npz"))) == 1

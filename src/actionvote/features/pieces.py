@@ -11,9 +11,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
+from actionvote.errors import InputError
 from actionvote.features.cache import FeatureCache, cache_key
 from actionvote.features.settings import FeatureSettings
 from actionvote.features.stream import Stretch, stream_features
+from actionvote.runtime.stamps import Stamp
 from actionvote.video.frames import Box, Frames
 from actionvote.video.reader import pieces, read_frames
 from actionvote.video.source import Video
@@ -73,10 +75,11 @@ class Piece:
             return stretch
         chunks = self.read() if self.chunks is None else self.chunks
         parts = list(stream_features(chunks, self.settings))
+        unchanged = _check_unchanged(self.video)
         if not parts:
             return None
         stretch = Stretch.join(parts).between(self.start, self.stop)
-        if kept:
+        if kept and unchanged:
             kept.put(self.key, stretch)
         return stretch
 
@@ -111,6 +114,22 @@ def with_frames(parts: list[Piece], *, threads: int, local: bool) -> Iterator[Pi
             chunks = replace(piece, stop=parts[-1].stop, threads=threads).read()
         _slide(held, chunks, *piece.needed)
         yield replace(piece, chunks=tuple(held))
+
+
+def _check_unchanged(video: Video) -> bool:
+    """Tell whether the file is still the one that was hashed. Refuse one that is other footage.
+
+    Each piece opens the file anew, and so would read whatever has taken its place.
+    """
+    if video.path is None or video.stamp is None:
+        return True
+    try:
+        now = Stamp.of(video.path)
+    except OSError:
+        return False
+    if not now.continues(video.stamp):
+        raise InputError(video.name, "was replaced while it was being read")
+    return now == video.stamp
 
 
 def _slide(held: deque[Frames], chunks: Iterable[Frames], start: int, stop: int) -> None:

@@ -14,6 +14,7 @@ from actionvote.errors import InputError, UsageError
 from actionvote.runtime.arrays import Array, Bytes, Floats
 from actionvote.runtime.files import StrPath
 from actionvote.runtime.progress import OnError, passing_to
+from actionvote.runtime.stamps import Stamp
 from actionvote.video.addresses import redact, scheme
 from actionvote.video.container import IMAGE_FORMATS, choose_stream, open_file
 from actionvote.video.damage import Loss
@@ -45,6 +46,8 @@ class Video:
     images: tuple[str, ...] = field(default=(), repr=False)
     """The names of a folder's frames, in order."""
     array: Bytes | None = field(default=None, repr=False)
+    stamp: Stamp | None = field(default=None, repr=False)
+    """The state of `path` just before it was probed."""
 
     @property
     def width(self) -> int:
@@ -146,15 +149,16 @@ def _walk(folder: Path, above: frozenset[Path], on_error: OnError | None) -> Ite
 def _open_path(path: Path, name: str, fps: float | None) -> Video:
     try:
         status = path.stat()
+        if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+            raise InputError(name, "is a pipe or a device, which can only be read as a live source")
+        stamp = Stamp.of(path)
         if stat.S_ISDIR(status.st_mode):
-            return _open_images(path, name, fps or RATE)
+            return replace(_open_images(path, name, fps or RATE), stamp=stamp)
     except OSError as error:
         raise InputError(name, f"cannot be read: {error.strerror}") from error
-    if not stat.S_ISREG(status.st_mode):
-        raise InputError(name, "is a pipe or a device, which can only be read as a live source")
     if status.st_size == 0:
         raise InputError(name, "the file is empty")
-    return _open_file(path, name, fps)
+    return replace(_open_file(path, name, fps), stamp=stamp)
 
 
 def _open_file(path: Path, name: str, fps: float | None) -> Video:
