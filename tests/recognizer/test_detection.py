@@ -138,12 +138,21 @@ def test_found_events_teach_the_next_model_as_they_are_written(tmp_path):
     pairs = zip(ACTIONS, np.roll(ACTIONS, 1).tolist(), strict=True)
     videos = [save(tmp_path / "videos" / f"{a}.mp4", duo(a, b)) for a, b in pairs]
     events = [event for each in new_recognizer().detect_each(videos) for event in each.events]
-    rest = replace(events[0], label="still", start=2.5, end=2.8)
+    rest = replace(events[0], label="still", start=2.5, end=2.8, confidence=1, evidence=())
     write_events(tmp_path / "tables" / "events.csv", [*events, rest])
-    with pytest.warns(ActionVoteWarning, match="1 of the rows are 'still'"):
+    with pytest.warns(ActionVoteWarning, match="1 of the rows are rests"):
         pupil = ActionRecognizer(jobs=1).fit(tmp_path / "tables" / "events.csv")
     assert sorted(clip.label for clip in pupil.model.clips) == sorted(2 * ACTIONS)
     assert_acts(pupil.detect(solo()))
+
+
+def test_an_action_called_still_is_taught_also_from_the_table_of_its_own_events(tmp_path):
+    video = save(tmp_path / "solo.mp4", solo())
+    marks = [("still", 0.4, 1.5), ("jack", 3.5, 4.8)]
+    teacher = ActionRecognizer(jobs=1).fit([Example(video, *m, (0, 0, 128, 96)) for m in marks])
+    certain = [replace(event, confidence=1) for event in teacher.detect(video)]
+    write_events(tmp_path / "events.csv", certain)
+    assert list(ActionRecognizer(jobs=1).fit(tmp_path / "events.csv").classes_) == ["jack", "still"]
 
 
 def test_unlabelled_time_is_background_only_on_request():

@@ -161,6 +161,14 @@ def test_the_csv_is_a_label_table_for_the_folder(workspace, found, folder):
     assert read_table(folder / name)[0].video.is_file()
 
 
+def test_an_accepted_action_called_still_is_not_exported_as_a_rest(workspace, found, judge, folder):
+    found(event("still", 1, 3))
+    judge(0, "still")
+    name, content = export_events(workspace, None, format="csv", unreviewed=True)
+    (folder / name).write_bytes(content)
+    assert [example.label for example in read_table(folder / name)] == ["still"]
+
+
 def test_mot_has_a_box_in_each_frame_of_a_trimmed_event(workspace, found, judge):
     found(event("wave", 1, 2))
     judge(0, "wave", start=1.96, end=2.04)

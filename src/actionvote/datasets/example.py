@@ -9,6 +9,8 @@ from actionvote.video.frames import Box
 
 BACKGROUND = "background"
 """A class of this name, in any case, competes for votes but is never given as a label."""
+STILL = "still"
+"""The label of the time for which an actor rests in view. An action may have this name too."""
 
 
 def is_background(label: str | None) -> bool:

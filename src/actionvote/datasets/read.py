@@ -1,5 +1,6 @@
 """Any DATA as a list of examples."""
 
+import warnings
 from pathlib import Path
 
 from actionvote.datasets import boris, kth
@@ -13,8 +14,8 @@ from actionvote.datasets.lists import is_list, read_list
 from actionvote.datasets.names import with_groups
 from actionvote.datasets.paths import exists
 from actionvote.datasets.sheets import WORKBOOK_SUFFIXES
-from actionvote.datasets.table import LABELS, NO_HEADER, parse_labels
-from actionvote.errors import DataError, InputError
+from actionvote.datasets.table import LABELS, NO_HEADER, count_rests, parse_labels
+from actionvote.errors import ActionVoteWarning, DataError, InputError
 from actionvote.runtime.files import StrPath
 from actionvote.video.names import has_video_suffix
 
@@ -72,8 +73,15 @@ def _read_file(path: Path, problems: list[str]) -> list[Example]:
     if path.suffix.lower() == ".json":
         return read_activitynet(path, problems)
     if table := find_table(path, [boris.AGGREGATED, boris.TABULAR, LABELS]):
-        parse = parse_labels if table.layout is LABELS else boris.parse_boris
-        return parse(table, problems)
+        if table.layout is not LABELS:
+            return boris.parse_boris(table, problems)
+        if rests := count_rests(table):
+            line = (
+                f"{path}: {rests} of the rows are rests that detect --still found, and are passed "
+                "over; to teach one as an action, empty its confidence"
+            )
+            warnings.warn(line, ActionVoteWarning, stacklevel=3)
+        return parse_labels(table, problems)
     if path.suffix.lower() not in WORKBOOK_SUFFIXES and is_list(path):
         return read_list(path, problems)
     raise InputError(path, NO_HEADER)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from actionvote.datasets.cells import format_number, protect
+from actionvote.datasets.cells import format_number, parse_number, protect
 from actionvote.datasets.columns import (
     CORNER_NAMES,
     CORNERS,
@@ -15,7 +15,7 @@ from actionvote.datasets.columns import (
     Table,
     find_table,
 )
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import STILL, Example
 from actionvote.datasets.paths import path_cell
 from actionvote.errors import DataError, InputError, UsageError
 from actionvote.runtime.files import StrPath, replacing
@@ -33,6 +33,8 @@ LABELS = Layout(
     required=("video", "label"),
 )
 NO_HEADER = "has no header row with the columns video and label"
+NEARLY_CERTAIN = 0.9999
+"""The most confidence that a found action has in a table, where 1 tells a rest from an action."""
 
 _LOOKS_LIKE = {
     "start": re.compile(r"\b((start|begin|onset)(frame|sec|ms)?|first frame|^from$)\b(?! date)"),
@@ -42,6 +44,8 @@ _LOOKS_LIKE = {
 
 def read_table(path: StrPath) -> list[Example]:
     """Read a label table just as it stands: it may be empty, and no groups are filled in.
+
+    The rests that ``detect --still`` writes are no examples, and are left out.
 
     Raises
     ------
@@ -63,7 +67,19 @@ def read_table(path: StrPath) -> list[Example]:
 def parse_labels(table: Table, problems: list[str]) -> list[Example]:
     """Turn the rows of a `LABELS` table into examples, adding what is wrong to `problems`."""
     _check_header(table)
-    return list(table.parse(_example, problems))
+    return list(filter(None, table.parse(_example, problems)))
+
+
+def count_rests(table: Table) -> int:
+    """Count the rows that `parse_labels` leaves out: a rest is found without being taught."""
+    return sum(table.parse(_is_rest, []))
+
+
+def _is_rest(row: Row) -> bool:
+    """Tell a row of ``detect --still`` from an action that the user calls so."""
+    cells = dict(zip(row.table.names, row.values, strict=False))
+    certain = parse_number(cells.get("confidence", "")) == 1
+    return row.text("label") == STILL and certain and bool(cells.get("track"))
 
 
 def _check_header(table: Table) -> None:
@@ -80,7 +96,9 @@ def _check_header(table: Table) -> None:
         raise table.error("a box as x,y,width,height is not understood; give x1,y1,x2,y2")
 
 
-def _example(row: Row) -> Example:
+def _example(row: Row) -> Example | None:
+    if _is_rest(row):
+        return None
     return Example(
         row.video(),
         row.required("label"),

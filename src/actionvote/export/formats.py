@@ -11,6 +11,7 @@ from pathlib import Path
 from actionvote.datasets.cells import format_number, protect
 from actionvote.datasets.columns import CORNERS
 from actionvote.datasets.paths import exists, path_cell
+from actionvote.datasets.table import NEARLY_CERTAIN
 from actionvote.errors import UsageError
 from actionvote.export.records import event_record, pixels, seconds
 from actionvote.locate.results import Event
@@ -36,9 +37,9 @@ def as_csv(events: Iterable[Event], folder: Path | None) -> Iterator[str]:
     for event in events:
         numbers = seconds(event.start), seconds(event.end), *map(pixels, event.box)
         names = video_cell(event.video, folder), protect(event.label)
-        yield csv_line(
-            (*names, *map(format_number, numbers), f"{event.confidence:.4f}", event.track)
-        )
+        # Only what was found by votes has evidence.
+        confidence = min(event.confidence, NEARLY_CERTAIN) if event.evidence else event.confidence
+        yield csv_line((*names, *map(format_number, numbers), f"{confidence:.4f}", event.track))
 
 
 def as_json_lines(events: Iterable[Event]) -> Iterator[str]:

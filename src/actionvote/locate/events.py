@@ -15,7 +15,7 @@ import numpy as np
 
 from actionvote.classify.votes import Votes
 from actionvote.classify.voting import VotingClassifier
-from actionvote.datasets.example import is_background
+from actionvote.datasets.example import STILL, is_background
 from actionvote.features.motion.layout import STEP
 from actionvote.features.motion.rectangles import Rectangle
 from actionvote.features.motion.tracks import COAST
@@ -25,7 +25,7 @@ from actionvote.locate.draft import Draft
 from actionvote.locate.moments import HALF_STEP, Moment, find_moments
 from actionvote.locate.rests import Rest, Rests
 from actionvote.locate.results import Event, Evidence
-from actionvote.locate.rules import STILL, EventRules
+from actionvote.locate.rules import EventRules
 from actionvote.locate.runs import Run
 from actionvote.locate.taught import TaughtPlaces
 from actionvote.locate.timeline import Timeline

@@ -4,9 +4,6 @@ from dataclasses import dataclass
 
 from actionvote.errors import UsageError
 
-STILL = "still"
-"""The label of the time for which an actor rests in view."""
-
 _DAY = 24 * 3600
 
 

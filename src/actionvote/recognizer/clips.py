@@ -20,7 +20,6 @@ from actionvote.features.points import Features
 from actionvote.features.request import Request, Stream
 from actionvote.features.settings import FeatureKind
 from actionvote.features.stream import Stretch
-from actionvote.locate.rules import STILL
 from actionvote.recognizer.actors import keep_actor
 from actionvote.runtime.arrays import Array
 from actionvote.runtime.files import StrPath
@@ -84,20 +83,11 @@ def as_examples(
     if groups is not None:
         names = _one_each("groups", groups, examples)
         examples = [replace(example, group=name) for example, name in names]
-    examples = _without_rests(with_groups(examples))
+    examples = with_groups(examples)
     if not background:
         return examples
     spellings = (e.label for e in (*taught, *examples) if is_background(e.label))
     return examples + unlabelled_time(examples, next(spellings, BACKGROUND), labelled=taught)
-
-
-def _without_rests(examples: list[Example]) -> list[Example]:
-    """Leave out the rows that ``detect --still`` writes: a rest is found without being taught."""
-    kept = [e for e in examples if e.label != STILL or e.box is None or e.end is None]
-    if rests := len(examples) - len(kept):
-        line = f"{rests} of the rows are {STILL!r}, which needs no teaching, and are passed over"
-        warnings.warn(line, ActionVoteWarning, stacklevel=4)
-    return kept
 
 
 def extract_clips(

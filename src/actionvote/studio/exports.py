@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from actionvote.datasets.example import STILL
+from actionvote.datasets.table import NEARLY_CERTAIN
 from actionvote.export.events import SUFFIXES, choose_format, write_events
 from actionvote.export.formats import as_csv
 from actionvote.locate.results import Event, FrameBox
@@ -46,7 +48,8 @@ def export_events(
         )
     )
     if format == "csv":
-        return name, "".join(as_csv(events, folder.root)).encode(errors="backslashreplace")
+        rows = as_csv(map(_as_row, events), folder.root)
+        return name, "".join(rows).encode(errors="backslashreplace")
     with TemporaryDirectory() as scratch:
         files = write_events(Path(scratch, name), events, format=format, videos=[*names.values()])
         if len(files) == 1:
@@ -56,6 +59,12 @@ def export_events(
             for file in files:
                 archive.write(file, file.name)
         return "events.zip", bundle.getvalue()
+
+
+def _as_row(event: Event) -> Event:
+    """Let a verdict keep its confidence of 1 in a table, unless it would then pass for a rest."""
+    most = NEARLY_CERTAIN if event.label == STILL else 1
+    return replace(event, confidence=min(event.confidence, most), evidence=())
 
 
 def _corrected(workspace: Workspace, key: str, *, unreviewed: bool, boxes: bool) -> Iterator[Event]:
