@@ -1,4 +1,6 @@
 import io
+import shutil
+import tempfile
 import zipfile
 
 import numpy as np
@@ -31,7 +33,7 @@ def read_all(path):
     return archive.manifest, {name: archive.array(name) for name in archive.names}
 
 
-def test_arrays_come_back_mapped_and_aligned(path):
+def test_arrays_come_back_read_only_and_aligned(path):
     manifest, arrays = read_all(path)
     assert manifest["label"] == "走る"
     assert arrays.keys() == ARRAYS.keys()
@@ -46,11 +48,23 @@ def test_numpy_opens_it(path):
         np.testing.assert_array_equal(arrays["bytes"], ARRAYS["bytes"])
 
 
-def test_it_outlives_its_replacement(tmp_path):
+@pytest.mark.parametrize("held_in_memory", [0, 1 << 20])
+def test_it_outlives_being_written_over(tmp_path, monkeypatch, held_in_memory):
+    monkeypatch.setattr(archive_module, "_HELD_IN_MEMORY", held_in_memory)
     write_archive(tmp_path / "a", {}, {"x": np.arange(3)})
+    write_archive(tmp_path / "b", {}, {"x": np.arange(50, 90)})
     archive = Archive(tmp_path / "a", kind="model")
-    write_archive(tmp_path / "a", {}, {"x": np.arange(50, 90)})
-    assert archive.array("x").tolist() == [0, 1, 2]
+    early = archive.array("x")
+    shutil.copyfile(tmp_path / "b", tmp_path / "a")
+    assert early.tolist() == archive.array("x").tolist() == [0, 1, 2]
+
+
+def test_a_large_file_needs_the_temporary_folder(path, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    assert read_all(path)[1].keys() == ARRAYS.keys()
+    monkeypatch.setattr(archive_module, "_HELD_IN_MEMORY", 0)
+    with pytest.raises(InputError, match="cannot be copied to the temporary folder"):
+        read_all(path)
 
 
 @given(st.lists(st.tuples(st.floats(0, 1, exclude_max=True), st.integers(0, 255)), max_size=3))

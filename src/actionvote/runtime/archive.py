@@ -1,22 +1,28 @@
-"""One file of named arrays and a JSON manifest, which is mapped into memory instead of read.
+"""One file of named arrays and a JSON manifest.
 
 The file is an uncompressed ZIP of ``manifest.json`` and one ``.npy`` to an array, so `numpy.load`
 opens it too. Each array starts on a multiple of 64 bytes. Nothing in it is ever unpickled.
+
+Arrays are views of a private copy, never of the file itself. Writing over a mapped file kills its
+readers with SIGBUS, and Windows cannot replace a file that is mapped or open.
 """
 
 import io
 import json
 import math
 import mmap
+import os
+import shutil
 import struct
 import sys
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -35,6 +41,8 @@ _PADDING_TAG = 0xD935  # as Android's zipalign has it
 _ZIP64_EXTRA = 20
 _MAX_HEADER = 4096
 _BLOCK = 1 << 22
+_HELD_IN_MEMORY = 32 << 20
+"""Bytes. A larger file is copied to disk, so that only the parts in use take up memory."""
 _DAMAGE = (
     ArithmeticError,
     LookupError,
@@ -70,7 +78,7 @@ def write_archive(
 
 
 class Archive:
-    """An open archive. It stays valid when another file takes its place.
+    """An open archive. It stays valid whatever becomes of its file.
 
     Raises `InputError` for a file that is missing, damaged or past the limits; `kind` says in
     those messages what the file should have been.
@@ -86,7 +94,14 @@ class Archive:
             with zipfile.ZipFile(file) as archive:
                 self._entries = {entry.filename: entry for entry in archive.infolist()}
             self._check_entries()
-            self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            size = file.seek(0, os.SEEK_END)
+            file.seek(0)
+            self._on_disk = size > _HELD_IN_MEMORY
+            if self._on_disk:
+                self._map = self._copy_to_disk(file)
+            else:
+                self._map = mmap.mmap(-1, size)
+                file.readinto(self._map)
             self._verify(_MANIFEST)
             self.manifest = dict(json.loads(self._map[slice(*self._extent(_MANIFEST))]))
 
@@ -97,7 +112,7 @@ class Archive:
             return [str(name) for name in self.manifest["arrays"]]
 
     def array(self, name: str, *, verify: bool = True) -> Array:
-        """Map an array, read-only. Without `verify` its checksum is left for a later call."""
+        """Give an array, read-only. Without `verify` its checksum is left for a later call."""
         with self.refusing_damage():
             if verify:
                 self._verify(f"{name}.npy")
@@ -108,7 +123,8 @@ class Archive:
             start += header.tell()
             if transposed or math.prod(shape) * dtype.itemsize != stop - start:
                 raise ValueError(f"{name} does not have the size that it claims")
-            return np.frombuffer(self._map, dtype, math.prod(shape), start).reshape(shape)
+            content = memoryview(self._map).toreadonly()
+            return np.frombuffer(content, dtype, math.prod(shape), start).reshape(shape)
 
     @contextmanager
     def refusing_damage(self) -> Iterator[None]:
@@ -120,6 +136,17 @@ class Archive:
         except _DAMAGE as error:
             cause = f"is a damaged or incomplete {self._kind} ({error})"
             raise InputError(self.path, cause) from error
+
+    def _copy_to_disk(self, file: BinaryIO) -> mmap.mmap:
+        """Map a nameless copy, which the system deletes with the map."""
+        try:
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(file, copy)
+                copy.flush()
+                return mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ)
+        except OSError as error:
+            cause = f"cannot be copied to the temporary folder: {error.strerror or error}"
+            raise InputError(self.path, f"{cause}; TMPDIR chooses another") from error
 
     def _check_entries(self) -> None:
         if _MANIFEST not in self._entries:
@@ -150,7 +177,7 @@ class Archive:
         for block in range(start, stop, _BLOCK):
             end = min(block + _BLOCK, stop)
             checksum = zlib.crc32(memoryview(self._map)[block:end], checksum)
-            if sys.platform != "win32":
+            if sys.platform != "win32" and self._on_disk:
                 # Checking a large model must not leave all of it resident.
                 page = block - block % mmap.PAGESIZE
                 self._map.madvise(mmap.MADV_DONTNEED, page, end - page)
