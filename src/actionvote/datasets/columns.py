@@ -66,11 +66,11 @@ class Table:
 
     def parse(self, parse_row: Callable[["Row"], T], problems: list[str]) -> Iterator[T]:
         """Yield what `parse_row` makes of each row, and add its refusals to `problems`."""
-        for number, raw in enumerate(self._rows, len(self.titles) + 2):
+        for place, raw in enumerate(self._rows):
             values = [cell.strip() for cell in raw]
             if self._is_filler(values):
                 continue
-            row = Row(self, values, f"{self.path}, row {number}")
+            row = Row(self, values, self._origin(place))
             try:
                 self._check_shape(row)
                 yield parse_row(row)
@@ -82,6 +82,9 @@ class Table:
         """The marks that other numbers prove to be decimal, or else the delimiter's usual one."""
         proven = {cells.decimal_mark(cell.strip()) for row in self._rows for cell in row} - {None}
         return proven or {"," if self._delimiter == ";" else "."}
+
+    def _origin(self, place: int) -> str:
+        return f"{self.path}, row {len(self.titles) + 2 + place}"
 
     def _place(self, column: str, spellings: Sequence[str]) -> int | None:
         wanted = spellings[:1] if spellings[0] in self.names else spellings
@@ -109,7 +112,9 @@ class Table:
         filled = [value for value in values if value]
         if not filled or (len(filled) == 1 and filled[0].startswith("# ")):
             return True
-        return all(_name(value) == name for value, name in zip(values, self.names, strict=False))
+        return all(
+            column_name(value) == name for value, name in zip(values, self.names, strict=False)
+        )
 
     def error(self, cause: str) -> InputError:
         """Make the error for a fault in the header."""
@@ -195,7 +200,7 @@ def find_table(path: Path, layouts: Sequence[Layout]) -> Table | None:
 def _search(path: Path, sheet: Sheet, layouts: Sequence[Layout]) -> Table | None:
     titles: list[list[str]] = []
     for row in islice(sheet.rows, MAX_TITLE_ROWS + 1):
-        names = [_name(cell) for cell in row]
+        names = [column_name(cell) for cell in row]
         for layout in layouts:
             if layout.fits(names):
                 return Table(path, layout, sheet, names, titles)
@@ -203,7 +208,7 @@ def _search(path: Path, sheet: Sheet, layouts: Sequence[Layout]) -> Table | None
     return None
 
 
-def _name(cell: str) -> str:
+def column_name(cell: str) -> str:
     """Reduce a heading such as ``Start_Time (s)`` to ``start time``."""
     words = " ".join(re.findall(r"[^\W_]+", cell.casefold()))
     return re.sub(r" (in )?(s|secs?|seconds|px|pixels|(hh? )?mm ss)$", "", words)

@@ -1,8 +1,9 @@
 """One labelled stretch of video."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
 
 from actionvote.runtime.arrays import Array
 from actionvote.video.frames import Box
@@ -16,6 +17,18 @@ STILL = "still"
 def is_background(label: str | None) -> bool:
     """Tell whether a label stands for nothing of interest."""
     return label is not None and label.lower() == BACKGROUND
+
+
+@runtime_checkable
+class DataFrame(Protocol):
+    """What is used of pandas' DataFrame, which is known by this without importing pandas."""
+
+    @property
+    def columns(self) -> Any: ...
+    @property
+    def index(self) -> Any: ...
+    def isna(self) -> "DataFrame": ...
+    def itertuples(self, index: bool) -> Iterator[tuple[Any, ...]]: ...
 
 
 @dataclass(frozen=True)

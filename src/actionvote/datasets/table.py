@@ -101,7 +101,7 @@ def _example(row: Row) -> Example | None:
         return None
     return Example(
         row.video(),
-        row.required("label"),
+        row.required("label") if "label" in row.table.layout.required else "",
         start=row.seconds("start"),
         end=row.seconds("end"),
         box=row.box(),
