@@ -38,7 +38,7 @@ class Lesson:
     marks: list[str]
     """A fingerprint of each mark."""
     keys: dict[str, str]
-    """The key of each taught video by its name in the model, which outlasts moving the folder."""
+    """The key of each taught video by its path, and by its clips' digests for a moved folder."""
     actions: dict[str, int]
     """How many clips of each."""
 
@@ -80,10 +80,11 @@ class Teacher:
         recognizer.fit(examples, progress=progress, on_error=job.note)
         job.begin("Saving the model")
         recognizer.save(self.model_file)
+        keys = {str(path): key for key, path in paths.items()}
         lesson = Lesson(
             secrets.token_hex(8),
             [_fingerprint(entry.mark) for entry in entries],
-            {str(path): key for key, path in paths.items()},
+            keys | {clip.digest: keys.get(clip.video, "") for clip in recognizer.model.clips},
             dict(Counter(clip.label for clip in recognizer.model.clips)),
         )
         with replacing(self._folder.own_file("lesson.json")) as scratch:
@@ -99,6 +100,10 @@ class Teacher:
         recognizer = load(
             self.model_file, jobs=work.jobs, cache=work.cache, scheduler=work.scheduler
         )
+        taught = {
+            clip.video: lesson.keys.get(clip.video) or lesson.keys.get(clip.digest, "")
+            for clip in recognizer.model.clips
+        }
         key_of = {}
         for key in keys:
             with passing_to(job.note):
@@ -108,7 +113,7 @@ class Teacher:
         for recording in recognizer.detect_each(
             key_of, boxes=True, progress=job.progress, on_error=job.note, **rules
         ):
-            events = [_with_keys(event, lesson) for event in recording.events]
+            events = [_with_keys(event, taught) for event in recording.events]
             self._findings.put(key_of[recording.video], events, lesson.stamp)
             count += len(events)
         return count
@@ -131,6 +136,6 @@ def _fingerprint(mark: Mark) -> str:
     return repr((mark.video, mark.label, mark.start, mark.end, mark.box))
 
 
-def _with_keys(event: Event, lesson: Lesson) -> Event:
-    clips = tuple(replace(clip, video=lesson.keys.get(clip.video, "")) for clip in event.evidence)
+def _with_keys(event: Event, keys: dict[str, str]) -> Event:
+    clips = tuple(replace(clip, video=keys[clip.video]) for clip in event.evidence)
     return replace(event, evidence=clips)
