@@ -102,7 +102,7 @@ def test_a_mirrored_match_points_to_its_source():
 
 def test_wrong_usage_is_named():
     with pytest.raises(UsageError, match="expected rule"):
-        VotingClassifier(rule="svm")
+        VotingClassifier(rule="svm").fit([line(1)], ["a"])
     with pytest.raises(UsageError, match="expected motion descriptors"):
         VotingClassifier(project=True).fit([line(1, 2)], ["a"])
     with pytest.raises(UsageError, match="from 0 to 1"):

@@ -22,13 +22,14 @@ def imported_by(*arguments):
 def test_help_imports_nothing_heavy():
     modules = imported_by("--help")
     assert "typer" in modules
-    assert not modules & {"numpy", "numba", "cv2", "av"}
+    assert not modules & {"numpy", "numba", "cv2", "av", "sklearn", "pandas"}
 
 
 def test_predicting_imports_only_what_it_needs(model, clips):
     modules = imported_by("predict", model, clips / "wave" / "wave-0.mp4")
     assert "numba" in modules
-    assert not modules & {"sklearn", "matplotlib", "distributed", "jinja2", "pooch", "filelock"}
+    assert not modules & {"sklearn", "pandas"}
+    assert not modules & {"matplotlib", "distributed", "jinja2", "pooch", "filelock"}
 
 
 @pytest.mark.parametrize("command", [command.__name__ for command in COMMANDS])

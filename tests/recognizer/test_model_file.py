@@ -1,4 +1,5 @@
 import copy
+import os
 import shutil
 import signal
 import subprocess
@@ -7,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -150,6 +152,23 @@ def test_any_manifest_or_array_gives_a_result_or_our_error(paper_model, unseen, 
         recognizer = load(paper_model.with_name("changed"), jobs=1)
         assert len(recognizer.info().clips) == 9
         assert recognizer.recognize(unseen[1], boxes=True).scores.keys() == {"jump", "walk", "wave"}
+
+
+@pytest.mark.parametrize("held_in_memory", [0, 1 << 30])
+def test_a_loaded_model_can_replace_its_file_as_on_windows(tmp_path, monkeypatch, held_in_memory):
+    def replace_unless_in_use(source, target):
+        process = psutil.Process()
+        if str(target) in {held.path for held in (*process.memory_maps(), *process.open_files())}:
+            raise PermissionError(13, "Access is denied")
+        return os.replace(source, target)  # noqa: PTH105 (this stands for Path.replace)
+
+    monkeypatch.setattr(Path, "replace", replace_unless_in_use)
+    monkeypatch.setattr("actionvote.runtime.archive._HELD_IN_MEMORY", held_in_memory)
+    path = shutil.copy(KEPT, tmp_path / "model")
+    recognizer = load(path).set_params(reject=False)
+    recognizer.save(path)
+    assert not load(path).reject
+    assert recognizer.model.descriptors().sum() == 6431331
 
 
 def run_python(code, *arguments):

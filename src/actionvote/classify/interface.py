@@ -1,12 +1,14 @@
 """What all classifiers have in common: bags of descriptors in, clip labels out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from actionvote.classify.estimator import Estimator, decision_values, share_right
+from actionvote.classify.labels import LabelList
 from actionvote.errors import UsageError
 from actionvote.runtime.arrays import Array, Bytes, Floats, Ints
 
@@ -62,26 +64,27 @@ def without_prefix(prefix: str, state: Mapping[str, Array]) -> dict[str, Array]:
     return {name.removeprefix(start): state[name] for name in state if name.startswith(start)}
 
 
-class Classifier(ABC):
+class Classifier(Estimator, ABC):
     """Learns from bags of descriptors, one ``(points, values)`` array to a clip."""
 
-    classes_: tuple[str, ...]
+    names_: tuple[str, ...]
+    """`classes_` as text, which is how a `Verdict` names them."""
 
     def fit(
         self,
         bags: Sequence[Array],
-        labels: Sequence[str],
+        labels: Sequence[Any],
         *,
         groups: Sequence[str | None] | None = None,
     ) -> Self:
         """Learn the labels. A clip without a group is a group of its own."""
-        if len(bags) != len(labels):
-            raise UsageError(f"got {len(bags)} clips but {len(labels)} labels")
+        for what, values in (("labels", labels), ("groups", groups)):
+            if values is not None and (shape := np.array(values, object).shape) != (len(bags),):
+                raise UsageError(f"got {len(bags)} clips but {what} of shape {shape}")
         sizes = [len(bag) for bag in bags]
         if not any(sizes):
             raise UsageError("nothing to learn from: no clip has any points")
-        names, classes = np.unique(np.asarray(labels, dtype=str), return_inverse=True)
-        self.classes_ = tuple(names.tolist())
+        distinct, classes = np.unique(list(labels), return_inverse=True)
         numbers: dict[str | int, int] = {}
         group_numbers = [
             numbers.setdefault(clip if group is None else group, len(numbers))
@@ -89,18 +92,46 @@ class Classifier(ABC):
         ]
         descriptors = np.concatenate([as_bytes(bag) for bag in bags])
         clip = np.repeat(np.arange(len(bags), dtype=np.int32), sizes)
-        self._learn(Lesson(descriptors, clip, classes, np.array(group_numbers)))
+        self._name_classes(distinct)
+        try:
+            self._learn(Lesson(descriptors, clip, classes, np.array(group_numbers)))
+        except BaseException:
+            del self.classes_  # What is half learned must not pass for fitted.
+            raise
         return self
 
     def decide(self, descriptors: Array) -> Verdict:
         """Label one clip."""
+        self._require_fit()
         if len(descriptors) == 0:
             return self._no_verdict()
         return self._decide(as_bytes(descriptors))
 
-    def predict(self, bags: Sequence[Array]) -> list[str | None]:
-        """Label several clips."""
-        return [self.decide(bag).label for bag in bags]
+    def predict(self, bags: Iterable[Array]) -> list[Any]:
+        """Label several clips, with ``None`` where nothing taught fits.
+
+        `numpy.asarray`, and so scikit-learn, sees ``"background"`` there, or -1 among numbers.
+        """
+        return LabelList([verdict.label for verdict in self._verdicts(bags)], self.classes_)
+
+    def predict_proba(self, bags: Iterable[Array]) -> Floats:
+        """Give ``(clips, classes)`` probabilities in the order of `classes_`."""
+        return self._table([verdict.probabilities for verdict in self._verdicts(bags)])
+
+    def decision_function(self, bags: Iterable[Array]) -> Floats:
+        """Give ``(clips, classes)`` scores, or with two classes the second one's lead."""
+        return decision_values(self._table([verdict.scores for verdict in self._verdicts(bags)]))
+
+    def score(self, bags: Iterable[Array], labels: Iterable[object]) -> float:
+        """Give the share of right labels. For ``None`` and ``background``, no label is right."""
+        return share_right([verdict.label for verdict in self._verdicts(bags)], labels)
+
+    def _verdicts(self, bags: Iterable[Array]) -> list[Verdict]:
+        self._require_fit()
+        return [self.decide(bag) for bag in bags]
+
+    def _name_classes(self, classes: Array) -> None:
+        self.classes_, self.names_ = classes, tuple(map(str, classes))
 
     def _no_verdict(self) -> Verdict:
         count = len(self.classes_)

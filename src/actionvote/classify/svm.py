@@ -58,7 +58,7 @@ class HistogramClassifier(Classifier):
         self._by_bin = np.stack([self._count(bag) for bag in bags], axis=1, dtype=np.float32)
         kernel = self._learn_kernel(self._by_bin.T)
         classes = lesson.classes[clips]
-        self._weights = _fit_svms(kernel, classes, len(self.classes_))
+        self._weights = _fit_svms(kernel, classes, len(self.names_))
         self._sharpness = _fit_sharpness(kernel, classes, lesson.groups[clips])
 
     def _decide(self, descriptors: Bytes) -> Verdict:
@@ -66,9 +66,9 @@ class HistogramClassifier(Classifier):
         scores = _margins(kernel, self._weights)[0]
         probabilities = np.exp(_log_softmax(self._sharpness * scores))
         ranked = np.argsort(-scores, kind="stable")
-        best = min(ranked, key=lambda number: is_background(self.classes_[number]))
-        top = self.classes_[best]
-        label = None if is_background(self.classes_[ranked[0]]) else top
+        best = min(ranked, key=lambda number: is_background(self.names_[number]))
+        top = self.names_[best]
+        label = None if is_background(self.names_[ranked[0]]) else top
         return Verdict(label, float(probabilities[best]), scores, probabilities, top)
 
     def state(self) -> dict[str, Array]:
@@ -80,7 +80,7 @@ class HistogramClassifier(Classifier):
         }
 
     def restore(self, classes: Sequence[str], state: Mapping[str, Array]) -> Self:
-        self.classes_ = tuple(classes)
+        self._name_classes(np.array(list(classes), str))
         self._by_bin = saved_array(state, "histograms", np.float32, self._restore_bins(state), None)
         clips = self._by_bin.shape[1]
         self._weights = saved_array(state, "weights", np.float64, len(classes), clips + 1)

@@ -21,6 +21,7 @@ from actionvote.classify.votes import Votes
 from actionvote.datasets.example import is_background
 from actionvote.errors import UsageError
 from actionvote.runtime.arrays import Array, Bytes, Ints
+from actionvote.search.index import Metric
 from actionvote.search.kinds import IndexKind
 
 
@@ -63,6 +64,9 @@ class VotingClassifier(Classifier):
     ['low']
     """
 
+    calibration_: Calibration | None
+    _projection: Projection | None
+
     def __init__(
         self,
         *,
@@ -75,17 +79,8 @@ class VotingClassifier(Classifier):
         reject: bool = False,
         seed: int = 0,
     ) -> None:
-        if rule not in get_args(Rule):
-            raise UsageError(f"expected rule {' or '.join(get_args(Rule))}, got {rule!r}")
-        if neighbors is None:
-            neighbors = USUAL_NEIGHBORS if rule == "local-nbnn" else 1
-        if neighbors < 1:
-            raise UsageError(f"expected at least 1 neighbour, got {neighbors}")
-        self.poll = Poll(rule, neighbors, "l2" if project else "l1", index, balance, seed)
-        self.project, self.mirror, self.reject = project, mirror, reject
-        self.held_out_: tuple[str | None, ...] = ()
-        self._projection: Projection | None = None
-        self.calibration_: Calibration | None = None
+        self.rule, self.neighbors, self.index, self.project = rule, neighbors, index, project
+        self.mirror, self.balance, self.reject, self.seed = mirror, balance, reject, seed
 
     @property
     def taught_points(self) -> int:
@@ -94,21 +89,24 @@ class VotingClassifier(Classifier):
 
     def vote(self, descriptors: Array) -> Votes:
         """Search once for each of a video's ``(points, values)`` descriptors."""
-        return self._store.vote(self.embed(descriptors))
+        vectors = self.embed(descriptors)
+        return self._store.vote(vectors)
 
     def embed(self, descriptors: Array) -> Bytes:
         """Return the vectors that are searched for."""
+        self._require_fit()
         descriptors = as_bytes(descriptors)
         return self._projection(descriptors) if self._projection else descriptors
 
     def judge(self, votes: Votes) -> Verdict:
         """Label the points that cast these votes: a clip's, an actor's, or a moment's."""
+        self._require_fit()
         if len(votes) == 0:
             return self._no_verdict()
         tally = Tally.of(votes)
         tied = np.flatnonzero(tally.support == tally.support.max())
         best = int(min(tied, key=lambda tie: float(votes.support[:, tie] @ votes.distance)))
-        top = self.classes_[best]
+        top = self.names_[best]
         refused = is_background(top)
         if self.calibration_ is None:
             scores, probabilities = tally.shares, tally.shares
@@ -132,8 +130,9 @@ class VotingClassifier(Classifier):
         return arrays
 
     def restore(self, classes: Sequence[str], state: Mapping[str, Array]) -> Self:
-        self.classes_ = tuple(classes)
-        self._store = Store.restore(self.poll, len(classes), without_prefix("store", state))
+        self._begin()
+        self._name_classes(np.array(list(classes), str))
+        self._store = Store.restore(self._poll, len(classes), without_prefix("store", state))
         if self.project:
             self._projection = Projection.restore(without_prefix("projection", state))
         if self._is_calibrated:
@@ -142,23 +141,38 @@ class VotingClassifier(Classifier):
 
     @property
     def _is_calibrated(self) -> bool:
-        return self.reject or self.poll.balance
+        return self.reject or self.balance
+
+    def _begin(self) -> None:
+        """Check the parameters, and forget what was learned."""
+        rule, neighbors = self.rule, self.neighbors
+        if rule not in get_args(Rule):
+            raise UsageError(f"expected rule {' or '.join(get_args(Rule))}, got {rule!r}")
+        if neighbors is None:
+            neighbors = USUAL_NEIGHBORS if rule == "local-nbnn" else 1
+        if neighbors < 1:
+            raise UsageError(f"expected at least 1 neighbour, got {neighbors}")
+        metric: Metric = "l2" if self.project else "l1"
+        self._poll = Poll(rule, int(neighbors), metric, self.index, self.balance, self.seed)
+        self.held_out_: tuple[str | None, ...] = ()
+        self._projection = self.calibration_ = None
 
     def _decide(self, descriptors: Bytes) -> Verdict:
         return self.judge(self.vote(descriptors))
 
     def _learn(self, lesson: Lesson) -> None:
+        self._begin()
         if self.project:
             self._projection = Projection.fit(lesson.descriptors, self.mirror)
         vectors = self.embed(lesson.descriptors)
         stored = self._with_mirror_images(lesson, vectors)
-        self._store = Store.build(self.poll, len(self.classes_), stored)
+        self._store = Store.build(self._poll, len(self.names_), stored)
         if not self._is_calibrated:
             return
-        tallies = dict(hold_out(self.poll, len(self.classes_), lesson, vectors, stored))
-        self.calibration_ = Calibration.fit(self.poll, tallies, lesson)
+        tallies = dict(hold_out(self._poll, len(self.names_), lesson, vectors, stored))
+        self.calibration_ = Calibration.fit(self._poll, tallies, lesson)
         self.held_out_ = tuple(
-            self.classes_[tallies[clip].support.argmax()] if clip in tallies else None
+            self.names_[tallies[clip].support.argmax()] if clip in tallies else None
             for clip in range(len(lesson.classes))
         )
 
@@ -168,7 +182,7 @@ class VotingClassifier(Classifier):
             parts = np.array_split(lesson.descriptors, len(vectors) // 4096 + 1)
             flipped = np.concatenate([self.embed(part.take(self.mirror, axis=1)) for part in parts])
             directed = directed_classes(
-                self.classes_, vectors, flipped, classes, lesson.clip, self.poll.metric
+                self.names_, vectors, flipped, classes, lesson.clip, self._poll.metric
             )
             twins = np.flatnonzero(~directed[classes])
             vectors, source = np.vstack([vectors, flipped[twins]]), np.concatenate([source, twins])

@@ -67,7 +67,7 @@ class ChiSquareClassifier(HistogramClassifier):
     def _learn_bins(self, descriptors: Bytes, rng: np.random.Generator) -> None:
         sample = descriptors[rng.permutation(len(descriptors))[:SAMPLE]]
         # Even a handful of descriptors needs enough words to tell its clips apart.
-        count = min(max(len(sample) // POINTS_PER_WORD, 4 * len(self.classes_)), WORDS)
+        count = min(max(len(sample) // POINTS_PER_WORD, 4 * len(self.names_)), WORDS)
         starts = int(np.clip(_PRODUCTS_PER_ROUND / (count * sample.size), 1, STARTS))
         tries = (k_means(sample, count, rng=rng) for _ in range(starts))
         words = min(tries, key=lambda found: int(found.distances.sum())).centres

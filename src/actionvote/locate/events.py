@@ -116,7 +116,7 @@ class EventFinder:
         if bout and moment.area and moment.start > bout.last.stop and has_left(bout.run.moments):
             yield from self._end(bout)
         if moment.track not in self._bouts:
-            run = Run(len(self._classifier.classes_), min_gap=self._pause)
+            run = Run(len(self._classifier.names_), min_gap=self._pause)
             self._bouts[moment.track] = _Bout(run, moment, moment)
         bout = self._bouts[moment.track]
         bout.last, bout.count = moment, bout.count + 1
@@ -164,7 +164,7 @@ class EventFinder:
         bout.is_actor |= bout.count >= _ACTOR and not is_background(verdict.top)
         if verdict.label is None or self._is_short(draft.start, draft.stop):
             return
-        evidence = self._explain(votes, self._classifier.classes_.index(verdict.label))
+        evidence = self._explain(votes, self._classifier.names_.index(verdict.label))
         event = self._event(verdict.label, draft, draft.bounds, verdict.confidence)
         event = replace(event, evidence=evidence)
         if self._boxes:

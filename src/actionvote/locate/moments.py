@@ -134,7 +134,7 @@ def _keys(records: Records) -> Ints:
 
 def _merits(classifier: VotingClassifier, tally: Tally) -> Floats:
     calibration = classifier.calibration_
-    merits = np.zeros((len(tally.count), len(classifier.classes_) + 1))
+    merits = np.zeros((len(tally.count), len(classifier.names_) + 1))
     if calibration is None or calibration.level == 0:
         merits[:, :-1] = tally.shares
         return merits

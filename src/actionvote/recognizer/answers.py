@@ -97,7 +97,7 @@ def answer(model: Model, name: str, prepared: Iterable[Stretch], *, boxes: bool)
     prediction = _prediction(model, name, verdict, losses)
     if verdict.label is None:
         return prediction
-    winner = classifier.classes_.index(verdict.label)
+    winner = classifier.names_.index(verdict.label)
     prediction = replace(prediction, evidence=find_evidence(model, votes, winner))
     if not boxes:
         return prediction
@@ -122,7 +122,7 @@ def _gather(stretches: Iterable[VotedStretch]) -> tuple[Votes, list[str]]:
 
 
 def _prediction(model: Model, name: str, verdict: Verdict, losses: Iterable[str]) -> Prediction:
-    classes = model.classifier.classes_
+    classes = model.classifier.names_
     return Prediction(
         name,
         verdict.label,

@@ -3,12 +3,14 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
 
 from actionvote.datasets.boxes import read_actor_boxes
 from actionvote.datasets.check import clashing_labels
 from actionvote.datasets.example import Example, is_background
 from actionvote.errors import ActionVoteWarning, DataError, InputError
+from actionvote.recognizer import places
 from actionvote.recognizer.clips import Clip, request_for
 from actionvote.recognizer.model import Bag, Model, TaughtClip, check_same_features
 from actionvote.recognizer.settings import Settings
@@ -38,11 +40,25 @@ def teach(settings: Settings, clips: Sequence[Clip], actor_boxes: ActorBoxes) ->
 
 def check_addition(model: Model, examples: Sequence[Example]) -> None:
     """Refuse, before the long work, what could not be added to a model."""
-    known = [Example(Path(), label, origin="the model") for label in model.classifier.classes_]
+    known = [Example(Path(), label, origin="the model") for label in model.classifier.names_]
     if problems := list(clashing_labels([*known, *examples])):
         raise DataError(problems)
     for example in examples:
         model.check_video(request_for(example, None))
+
+
+def taught_ranges(model: Model, examples: Sequence[Example]) -> list[Example]:
+    """State again what a model was taught. A video that it has lost may be among these examples."""
+    videos = dict.fromkeys(e.video for e in examples if isinstance(e.video, Path))
+    by_name: dict[str, list[Path]] = {}
+    for video in videos:
+        by_name.setdefault(video.name, []).append(video)
+    return [clip.as_example() for clip in model.clips if clip.path] + [
+        replace(clip.as_example(), video=video)
+        for clip in model.clips
+        for video in by_name.get(PureWindowsPath(clip.video).name, ())
+        if places.is_lost_as(clip, video)
+    ]
 
 
 def grow(model: Model, clips: Sequence[Clip], actor_boxes: ActorBoxes) -> Model:
@@ -52,8 +68,11 @@ def grow(model: Model, clips: Sequence[Clip], actor_boxes: ActorBoxes) -> Model:
     taught: dict[tuple[str, str], list[TaughtClip]] = {}
     for known in model.clips:
         taught.setdefault(known.identity, []).append(known)
+    groups = {known.group for known in model.clips}
     fresh = []
     for bag in _bags(clips, actor_boxes):
+        if bag.clip.group and (saved := places.public_group(bag.clip.group)) in groups:
+            bag = replace(bag, clip=replace(bag.clip, group=saved))
         copies = taught.setdefault(bag.clip.identity, [])
         if same := [known for known in copies if known.label == bag.clip.label]:
             _warn(f"{bag.clip} is already taught{_as_other(same[0], bag.clip)}; not added again")
@@ -97,7 +116,7 @@ def find_clips(
     if action is not None:
         clips = [clip for clip in clips if clip.label == action]
         if not clips:
-            taught = ", ".join(model.classifier.classes_)
+            taught = ", ".join(model.classifier.names_)
             raise InputError(action, f"is not a taught action; the model has {taught}")
     if names:
         named = {clip for name in names for clip in _called(clips, os.fspath(name))}
@@ -120,6 +139,8 @@ def _called(clips: list[TaughtClip], name: str) -> list[TaughtClip]:
         [clip for clip in clips if clip.path == resolved]
         or [clip for clip in clips if clip.video == name]
         or [clip for clip in clips if Path(clip.video).parts[-len(tail) :] == tail]
+        or [clip for clip in clips if Path(clip.path or "").parts[-len(tail) :] == tail != ()]
+        or [clip for clip in clips if places.is_lost_as(clip, Path(name))]
     )
     if not found:
         raise InputError(

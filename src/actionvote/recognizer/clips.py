@@ -1,5 +1,6 @@
 """Examples with their features, ready to be taught or tested any number of times."""
 
+import math
 import os
 import warnings
 from collections import Counter
@@ -7,10 +8,11 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from actionvote.datasets.background import unlabelled_time
 from actionvote.datasets.check import check_examples, find_problems
-from actionvote.datasets.example import BACKGROUND, Example, is_background
+from actionvote.datasets.example import BACKGROUND, DataFrame, Example, is_background
 from actionvote.datasets.feature_files import is_feature_file
 from actionvote.datasets.names import with_groups
 from actionvote.datasets.paths import exists
@@ -27,8 +29,9 @@ from actionvote.runtime.progress import OnError, Progress, passing_to
 from actionvote.video.frames import Box
 from actionvote.video.source import Video, open_video
 
-Teaching = StrPath | Iterable[StrPath | Array | Example]
-"""One DATA path, examples, or videos that go with a list of labels."""
+T = TypeVar("T")
+Teaching = StrPath | Iterable[StrPath | Array | Example] | DataFrame
+"""One DATA path, a DataFrame, examples, or videos that go with a list of labels."""
 
 FEW_POINTS = 10
 """A clip with fewer teaches next to nothing."""
@@ -56,19 +59,15 @@ def as_examples(
     groups: Iterable[object] | None,
     *,
     background: bool = False,
-    taught: Sequence[Example] = (),
 ) -> list[Example]:
-    """Bring the ways of stating what to teach to one form.
-
-    `background` adds the time that neither these examples nor those already `taught` cover.
-    """
+    """Bring the ways of stating what to teach to one form. `background` adds `with_background`."""
     if isinstance(videos, str | os.PathLike):
         if labels is not None:
             raise UsageError("expected a list of videos to go with the labels, got one path")
         from actionvote.datasets.read import read_examples  # Predicting has no use for its parsers.
 
         videos = read_examples(videos)
-    given = list(videos)
+    given = list(rows_of(videos, labelled=labels is None))
     if labels is None and not all(isinstance(video, Example) for video in given):
         raise UsageError("expected a label for each video")
     examples = [
@@ -84,8 +83,29 @@ def as_examples(
         names = _one_each("groups", groups, examples)
         examples = [replace(example, group=name) for example, name in names]
     examples = with_groups(examples)
-    if not background:
-        return examples
+    return with_background(examples) if background else examples
+
+
+def rows_of(videos: Iterable[T] | DataFrame, *, labelled: bool) -> Iterable[T | Example]:
+    """Turn a DataFrame into examples, and leave any other videos as they are."""
+    if not isinstance(videos, DataFrame):
+        return videos
+    from actionvote.datasets.dataframes import read_data_frame
+
+    return read_data_frame(videos, labelled=labelled)
+
+
+def given_labels(videos: Teaching, labels: list[object] | None) -> list[object]:
+    """Give the labels in the type that they came in, if that may be other than text."""
+    if labels is None and isinstance(videos, DataFrame):
+        from actionvote.datasets.dataframes import labels_in
+
+        return labels_in(videos)
+    return labels or []
+
+
+def with_background(examples: list[Example], taught: Sequence[Example] = ()) -> list[Example]:
+    """Add the time that neither these examples nor those already `taught` cover."""
     spellings = (e.label for e in (*taught, *examples) if is_background(e.label))
     return examples + unlabelled_time(examples, next(spellings, BACKGROUND), labelled=taught)
 
@@ -180,7 +200,13 @@ def describe_range(name: str, start: float | None, end: float | None) -> str:
 def _one_each(
     what: str, values: Iterable[object], examples: list[Example]
 ) -> Iterable[tuple[Example, str | None]]:
-    names = [None if value is None else str(value) for value in values]
+    values = list(values)
+    if any(getattr(value, "ndim", 0) or isinstance(value, list) for value in values):
+        raise UsageError(f"expected {what} as a flat list, one for each video")
+    # pandas gives NaN for an empty cell.
+    names = [
+        None if v is None or (isinstance(v, float) and math.isnan(v)) else str(v) for v in values
+    ]
     if len(names) != len(examples):
         raise UsageError(f"got {len(examples)} videos but {len(names)} {what}")
     return zip(examples, names, strict=True)

@@ -1,8 +1,9 @@
 """What a recogniser knows: the taught clips, their points, and the classifier fitted to them."""
 
+import copy
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
@@ -41,7 +42,7 @@ class TaughtClip:
     """Where some of a model's points came from. Part of the model file's format."""
 
     video: str
-    """As it was given."""
+    """As it was given. `places` says what a file keeps of this, `path` and `group`."""
     path: str | None
     """The same, resolved when it was taught."""
     label: str
@@ -148,6 +149,13 @@ class Model:
     def taught_again(self, bags: Sequence[Bag]) -> Self:
         """Fit a model of the same method to other bags."""
         return self.teach(self.settings, self.extractor, self.mirror, bags)
+
+    def rejecting(self, reject: bool) -> Self:
+        """Give the model that teaching with this `reject` would have made."""
+        changed = replace(self, settings=replace(self.settings, reject=reject))
+        if not self.classifier.get_params()["balance"]:  # Then only rejecting calibrates it.
+            return changed.taught_again(self.bags())
+        return replace(changed, classifier=copy.copy(self.classifier).set_params(reject=reject))
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"descriptors": partial(np.asarray, self.descriptors())}

@@ -19,6 +19,7 @@ import numpy as np
 from actionvote.classify.voting import VotingClassifier
 from actionvote.errors import InputError, OutputError
 from actionvote.features.settings import FeatureSettings
+from actionvote.recognizer import places
 from actionvote.recognizer.model import TAUGHT_POINT, Model, TaughtClip
 from actionvote.recognizer.settings import Settings
 from actionvote.runtime.archive import Archive, write_archive
@@ -32,7 +33,7 @@ LEARNED_VERSION = 1
 
 _LEARNED = "learned/"
 _CHECKED_AT_ONCE = 32 << 20
-"""Bytes. More descriptors than this are left on disk, unread, until there is a use for them."""
+"""Bytes. More descriptors than this are left unchecked until there is a use for them."""
 
 _log = logging.getLogger(__name__)
 
@@ -45,8 +46,8 @@ def write_model(path: StrPath, model: Model) -> None:
         "settings": asdict(model.settings),
         "rate": RATE,
         "extractor": model.extractor,
-        "labels": model.classifier.classes_,
-        "clips": [vars(clip) for clip in model.clips],
+        "labels": model.classifier.names_,
+        "clips": [vars(clip) for clip in places.for_file(model.clips, _folder_of(path))],
         "learned_version": LEARNED_VERSION,
         "held_out": model.held_out,
     }
@@ -57,7 +58,7 @@ def write_model(path: StrPath, model: Model) -> None:
 
 
 def read_model(path: StrPath) -> Model:
-    """Map a model into memory, or raise `InputError`. No code from the file is run."""
+    """Open a model, or raise `InputError`. No code from the file is run."""
     archive = Archive(path, kind="model")
     manifest = archive.manifest
     if manifest.get("format") != FORMAT:
@@ -104,12 +105,17 @@ def locked(path: StrPath) -> Iterator[None]:
         yield
 
 
+def _folder_of(path: StrPath) -> Path:
+    return Path(path).resolve().parent
+
+
 def _read_taught(archive: Archive) -> Model:
     """Read all but the classifier's state, and see that the parts fit together."""
     manifest = archive.manifest
     method = dict(manifest["settings"])
     settings = Settings(features=FeatureSettings(**method.pop("features")), **method)
-    clips = tuple(map(_read_clip, manifest["clips"]))
+    folder = _folder_of(archive.path)
+    clips = tuple(places.from_file(_read_clip(fields), folder) for fields in manifest["clips"])
     points, descriptors = archive.array("points"), archive.array("descriptors", verify=False)
     mirror = archive.array("mirror").copy() if "mirror" in archive.names else None
     count, held_out = sum(clip.points for clip in clips), tuple(manifest["held_out"])

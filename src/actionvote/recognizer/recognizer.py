@@ -1,7 +1,6 @@
 """The whole pipeline behind one object."""
 
 import os
-import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
@@ -18,7 +17,7 @@ from actionvote.recognizer import answers, changes, clips
 from actionvote.recognizer.changes import ActorBoxes
 from actionvote.recognizer.clips import Clip, Teaching
 from actionvote.recognizer.detection import Detecting
-from actionvote.recognizer.estimator import Estimator, Videos
+from actionvote.recognizer.estimator import VideoEstimator, Videos
 from actionvote.recognizer.model import Model, TaughtClip
 from actionvote.recognizer.model_file import locked, read_model, write_model
 from actionvote.recognizer.review import ModelInfo, review
@@ -35,7 +34,7 @@ from actionvote.search.kinds import IndexKind
 from actionvote.video.frames import Box
 
 
-class ActionRecognizer(Estimator, Detecting):
+class ActionRecognizer(VideoEstimator, Detecting):
     """Learns actions from a few clips, and says what happens in others, where and why.
 
     A video is a path, or an array ``(time, row, column[, RGB])`` at 25 frames a second; for
@@ -97,9 +96,13 @@ class ActionRecognizer(Estimator, Detecting):
 
     @property
     def model(self) -> Model:
-        """What was learned."""
-        if not hasattr(self, "model_"):
-            raise UsageError("this recogniser has not been taught: call fit, or load a model")
+        """What was learned, with `reject` as it is set now."""
+        self._require_fit()
+        taught = self.model_.settings
+        if taught.has_votes:
+            reject = choose_settings(preset=taught.preset, reject=self.reject).reject
+            if reject != taught.reject:
+                self.model_: Model = self.model_.rejecting(reject)
         return self.model_
 
     def fit(
@@ -119,7 +122,8 @@ class ActionRecognizer(Estimator, Detecting):
         Parameters
         ----------
         videos
-            Videos that go with `labels`, `Example` objects, or the path of a folder or table.
+            Videos that go with `labels`, `Example` objects, the path of a folder or table, or
+            a DataFrame with a label table's columns.
         groups
             Each video's subject or recording, which sharpens the confidence.
         background
@@ -138,7 +142,7 @@ class ActionRecognizer(Estimator, Detecting):
         found = self.extract_clips(examples, region=region, progress=progress, on_error=on_error)
         clips.warn_of_stillness(found)
         self.fit_clips(found, actor_boxes=annotated)
-        return self._adopt(self.model, labels or ())
+        return self._adopt(self.model, clips.given_labels(videos, labels))
 
     def extract_clips(
         self,
@@ -171,7 +175,9 @@ class ActionRecognizer(Estimator, Detecting):
         """Learn from extracted clips. Feature files bring the settings that are not set here."""
         own = {"features": taught[0].kind, **settings_in(taught[0].extractor)} if taught else {}
         settings = self._settings(own)
-        return self._adopt(changes.teach(settings, taught, changes.actor_boxes_from(actor_boxes)))
+        model = changes.teach(settings, taught, changes.actor_boxes_from(actor_boxes))
+        vars(self).pop("classes_", None)  # The type of the earlier labels goes with them.
+        return self._adopt(model)
 
     def recognize(
         self, video: Source | Example, *, boxes: bool = False, region: Box | None = None
@@ -201,7 +207,7 @@ class ActionRecognizer(Estimator, Detecting):
             self.model.settings.require_votes("finding boxes")
         return answers.answer_each(
             self.model,
-            list(videos),
+            list(clips.rows_of(videos, labelled=False)),
             self._extraction(self.model.settings.features),
             boxes=boxes,
             region=region,
@@ -239,8 +245,9 @@ class ActionRecognizer(Estimator, Detecting):
         model = self.model
         model.settings.require_votes("adding")
         labels = None if labels is None else list(labels)
-        taught = [clip.as_example() for clip in model.clips if clip.path]
-        examples = clips.as_examples(videos, labels, groups, background=background, taught=taught)
+        examples = clips.as_examples(videos, labels, groups)
+        if background:
+            examples = clips.with_background(examples, changes.taught_ranges(model, examples))
         changes.check_addition(model, examples)
         annotated = changes.actor_boxes_from(actor_boxes)
         extraction = self._extraction(model.settings.features)
@@ -248,7 +255,9 @@ class ActionRecognizer(Estimator, Detecting):
             examples, extraction, region=region, progress=progress, on_error=on_error
         )
         clips.warn_of_stillness(found, taught=[clip.label for clip in model.clips if clip.points])
-        return self._adopt(changes.grow(model, found, annotated), labels or ())
+        return self._adopt(
+            changes.grow(model, found, annotated), clips.given_labels(videos, labels)
+        )
 
     def remove(
         self, *names: StrPath, action: str | None = None, at: float | None = None
@@ -293,7 +302,7 @@ class ActionRecognizer(Estimator, Detecting):
         """Take on a model. Labels that came as numbers are given back as numbers."""
         given = {str(label): label for label in (*getattr(self, "classes_", ()), *labels)}
         self.model_ = model
-        self.classes_ = np.unique([given.get(name, name) for name in model.classifier.classes_])
+        self.classes_ = np.unique([given.get(name, name) for name in model.classifier.names_])
         return self
 
 
@@ -325,7 +334,7 @@ def editing(
     """Load a model, and save it if the block changes it. Other writers wait, so nothing is lost."""
     with locked(path):
         recognizer = load(path, jobs=jobs, cache=cache, scheduler=scheduler)
-        before = weakref.ref(recognizer.model)  # Windows cannot replace a file that is mapped.
+        before = recognizer.model
         yield recognizer
-        if recognizer.model is not before():
+        if recognizer.model is not before:
             recognizer.save(path)
