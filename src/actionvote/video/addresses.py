@@ -10,6 +10,12 @@ _ADDRESS = re.compile(r"(rtsps?|rtmps?|https?|udp|tcp|srt):/+", re.IGNORECASE)
 _ANY_ADDRESS = re.compile(r"([a-z][a-z0-9+]+://|(?:rtsp|rtmp|http)s?:/)(.*)", re.I | re.DOTALL)
 _CAMERA = re.compile(r"\d+|/dev/(video\d+|v4l/.+)|video=.+")
 _SECRET = re.compile(r"pas|pw|token|key|secret|auth|sig|pin|code|[a-z0-9-]{16}", re.IGNORECASE)
+# Like "videoMain" or "h264Preview". A random key soon mixes cases and digits in other ways.
+_WORD = re.compile(r"([A-Za-z][a-z]*|[A-Z]+)?\d{0,4}([A-Z][a-z]{2,})*\d{0,3}")
+# Streaming servers put a stream's key, or a name and a password, below these folders.
+_APPLICATIONS = {"live", "hls"}
+_CHANNEL = re.compile(r"(ch|channel|cam|camera|stream|main|sub|index|playlist)?_?\d{0,3}", re.I)
+_STREAM_SUFFIXES = {".flv", ".m3u8", ".sdp", ".ts"}
 
 
 def is_live(source: object) -> bool:
@@ -55,10 +61,18 @@ def redact(address: object) -> str:
     if re.search(r"[/?].*=", login, re.DOTALL):  # Or is that "@" inside a token?
         return match[1] + "***"
     host, *parts = re.split(r"([/?&;#])", rest)
-    query = False
+    rtmp = match[1].lower().startswith("rtmp")
+    query = keyed = False
     for index in range(1, len(parts), 2):
-        query = query or parts[index - 1] != "/"
-        if not _is_harmless(parts[index], query):
+        part, query = parts[index], query or parts[index - 1] != "/"
+        if query:
+            harmless = bool(re.fullmatch(r"\w+=\d{1,3}", part)) and not _SECRET.search(part)
+        elif rtmp:  # All that follows the application's name is the key, whatever it looks like.
+            harmless = index == 1 and parts[2:3] == ["/"] and _is_plain(part, keyed=False)
+        else:
+            harmless = _is_plain(part, keyed=keyed)
+        keyed = keyed or part.lower() in _APPLICATIONS or bool(_SECRET.search(part))
+        if not harmless:
             parts[index] = "***"
     return match[1] + ("***@" if at else "") + host + "".join(parts)
 
@@ -72,9 +86,14 @@ def live_names(sources: Sequence[object]) -> list[str]:
     ]
 
 
-def _is_harmless(part: str, query: bool) -> bool:
-    if query:
-        return bool(re.fullmatch(r"\w+=\d{1,3}", part)) and not _SECRET.search(part)
+def _is_plain(part: str, *, keyed: bool) -> bool:
+    """Whether a part of a path may be shown. A `keyed` one stands where keys are kept."""
     if not re.fullmatch(r"[\w.%-]*", part):
         return False
-    return Path(part).suffix.lower() in VIDEO_SUFFIXES or not _SECRET.search(part)
+    suffix = Path(part).suffix.lower()
+    stem = Path(part).stem if suffix in _STREAM_SUFFIXES | VIDEO_SUFFIXES else part
+    if keyed:
+        return bool(_CHANNEL.fullmatch(stem))
+    if suffix in VIDEO_SUFFIXES - _STREAM_SUFFIXES:  # A recording's name is the user's own.
+        return True
+    return not _SECRET.search(stem) and all(map(_WORD.fullmatch, re.split(r"[._-]|%20", stem)))
