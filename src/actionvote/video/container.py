@@ -1,7 +1,8 @@
 """Opening a media file with FFmpeg, such that the file cannot make it open anything else."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from math import prod
 from pathlib import Path
 
 import av
@@ -14,6 +15,7 @@ from actionvote.errors import InputError
 
 MAX_PIXELS = 8192 * 8192
 """The largest picture that is read: twice 8K."""
+OVER_LIMIT = f"over the limit of {MAX_PIXELS / 1e6:.0f} million pixels"
 
 # FFmpeg picks a demuxer by content, and some (hls, dash, concat, sdp...) follow the paths and
 # addresses that they find in it. These hold their own pictures.
@@ -26,17 +28,24 @@ IMAGE_FORMATS = "image2,bmp_pipe,jpeg_pipe,pgm_pipe,png_pipe,ppm_pipe,tiff_pipe,
 
 @contextmanager
 def open_file(
-    path: Path, name: str, *, formats: str = VIDEO_FORMATS, probe: bool = True
+    path: Path,
+    name: str,
+    *,
+    formats: str = VIDEO_FORMATS,
+    probe: bool = True,
+    extra: Mapping[str, str] | None = None,
 ) -> Iterator[InputContainer]:
     """Open `path` if it is in one of `formats`. Errors in the block become `InputError`.
 
     FFmpeg first decodes a few frames to learn about the streams, unless told not to `probe`.
+    `extra` holds more of its options.
     """
     options = {
         "format_whitelist": formats,
         "protocol_whitelist": "file",
         "pattern_type": "none",  # "%d" in a name is no wildcard
         "max_pixels": str(MAX_PIXELS),
+        **(extra or {}),
     }
     if not probe:
         options |= {"skip_frame": "all", "probesize": "32"}
@@ -95,5 +104,16 @@ def has_flag(container: Container, flags: Flags) -> bool:
 def check_size(width: int, height: int, name: str) -> None:
     """Refuse a picture of more than `MAX_PIXELS`."""
     if width * height > MAX_PIXELS:
-        limit = f"{MAX_PIXELS / 1e6:.0f} million pixels"
-        raise InputError(name, f"its {width}x{height} pictures are over the limit of {limit}")
+        raise InputError(name, f"its {width}x{height} pictures are {OVER_LIMIT}")
+
+
+def check_stated_size(path: Path, name: str, *, formats: str = VIDEO_FORMATS) -> None:
+    """Refuse a file whose pictures are too large: a decoder that refuses them forgets the size."""
+    # Told to skip every frame, these two read a size and allocate nothing. Headers give the rest.
+    unlimited = {"max_pixels": str(2**31 - 1), "codec_whitelist": "mjpeg,png", "skip_frame": "all"}
+    size = 0, 0
+    with suppress(InputError), open_file(path, name, formats=formats, extra=unlimited) as container:
+        for stream in container.streams.video:
+            if codec := stream.codec_context:
+                size = max(size, (codec.width, codec.height), key=prod)
+    check_size(*size, name)

@@ -16,7 +16,7 @@ from actionvote.runtime.files import StrPath
 from actionvote.runtime.progress import OnError, passing_to
 from actionvote.runtime.stamps import Stamp
 from actionvote.video.addresses import redact, scheme
-from actionvote.video.container import IMAGE_FORMATS, choose_stream, open_file
+from actionvote.video.container import IMAGE_FORMATS, check_stated_size, choose_stream, open_file
 from actionvote.video.damage import Loss
 from actionvote.video.decode import DAMAGED, UNDECODED, Effort, decode_file
 from actionvote.video.frames import RATE
@@ -170,6 +170,7 @@ def _open_file(path: Path, name: str, fps: float | None) -> Video:
             if picture is not None:
                 break
         else:
+            check_stated_size(path, name)
             raise InputError(name, "none of its frames can be decoded")
     if first:
         # B-frames that are stored after the first keyframe but shown before it are no loss.
@@ -189,6 +190,7 @@ def _open_images(folder: Path, name: str, fps: float) -> Video:
         raise InputError(name, "is a folder, but not one of numbered images")
     picture = next(filter(None, map(_read_image, images)), None)
     if picture is None:
+        check_stated_size(images[0], name, formats=IMAGE_FORMATS)
         raise InputError(name, "none of its images can be decoded")
     names = tuple(image.name for image in images)
     return Video(name, folder, find_layout(picture, name), *_even(len(names), fps), images=names)
