@@ -61,6 +61,6 @@ def test_any_label_fits_on_any_picture(label):
     assert draw(results, picture=GREY[:2]).shape == (6, 480, 3)
 
 
-def test_letters_that_opencv_lacks_are_not_drawn_as_question_marks():
+def test_letters_that_the_default_font_lacks_are_not_drawn_as_placeholders():
     first, second = (draw_tag(word, size=16, color=PALETTE[0]) for word in ("βήμα", "άλμα"))
     assert not np.array_equal(first, second)

@@ -4,7 +4,6 @@ from functools import lru_cache
 from itertools import filterfalse
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from actionvote.runtime.arrays import Bytes
@@ -12,26 +11,26 @@ from actionvote.runtime.arrays import Bytes
 Color = tuple[int, int, int]
 
 _INK = (16, 18, 24)
-_WEIGHT = 600
 
 
 @lru_cache(maxsize=256)
 def draw_tag(text: str, *, size: int, color: Color) -> Bytes:
     """Return one line of dark `text`, `size` pixels high, on a patch of `color`, as RGB."""
-    font = cv2.FontFace(font_for(frozenset(filterfalse(str.isascii, text))))
+    from PIL import Image, ImageDraw, ImageFont
+
+    letters = frozenset(filterfalse(str.isascii, text))
+    font = ImageFont.truetype(font_for(letters), size) if letters else ImageFont.load_default(size)
     margin = size // 3
-    _, _, width, _ = cv2.getTextSize((0, 0), text, (0, 0), font, size, _WEIGHT)
-    tag = np.full((size * 3 // 2, width + 2 * margin, 3), color, np.uint8)
+    tag = Image.new("RGB", (round(font.getlength(text)) + 2 * margin, size * 3 // 2), color)
     origin = margin, size * 11 // 10
-    cv2.putText(tag, text, origin, _INK, font, size, _WEIGHT)
-    return tag
+    # The stroke makes any font bold enough to survive the video's compression.
+    ImageDraw.Draw(tag).text(origin, text, _INK, font, anchor="ls", stroke_width=size / 50)
+    return np.asarray(tag)
 
 
 @lru_cache(maxsize=256)
 def font_for(letters: frozenset[str]) -> str:
-    """Name the installed font that has most of the letters. OpenCV's own has few scripts."""
-    if not letters:
-        return "sans"
+    """Name the installed font that has most of the letters. Pillow's own has few scripts."""
     from matplotlib.font_manager import FontEntry, fontManager, get_font
 
     def merit(font: FontEntry) -> tuple[int, bool, bool, int]:
