@@ -29,7 +29,7 @@ def test_predicting_imports_only_what_it_needs(model, clips):
     modules = imported_by("predict", model, clips / "wave" / "wave-0.mp4")
     assert "numba" in modules
     assert not modules & {"sklearn", "pandas"}
-    assert not modules & {"matplotlib", "distributed", "jinja2", "pooch", "filelock"}
+    assert not modules & {"matplotlib", "distributed", "jinja2", "requests", "filelock"}
 
 
 @pytest.mark.parametrize("command", [command.__name__ for command in COMMANDS])

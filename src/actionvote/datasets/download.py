@@ -118,7 +118,7 @@ class _UnreachableError(InputError):
 
 @dataclass
 class _Meter:
-    """The progress bar that pooch expects, which also ends a download that is too large."""
+    """Reports a download's progress, and ends one that is too large."""
 
     report: Callable[[float, float], None] = lambda done, total: None
     earlier_files: int = 0
@@ -133,20 +133,17 @@ class _Meter:
         if self.total:
             self.report(self.earlier_files + min(self.received / self.total, 1), self.files)
 
-    def reset(self) -> None:
-        self.received = 0
-
-    def close(self) -> None:
-        pass
-
 
 def _fetch(url: str, target: Path, meter: _Meter) -> None:
-    import pooch
     import requests
 
-    downloader = pooch.HTTPDownloader(progressbar=meter, chunk_size=1 << 16, timeout=TIMEOUT)
     try:
-        downloader(url, target, None)
+        with requests.get(url, stream=True, timeout=TIMEOUT) as reply, target.open("wb") as file:
+            reply.raise_for_status()
+            meter.total = int(reply.headers.get("Content-Length", 0))
+            for chunk in reply.iter_content(1 << 16):
+                meter.update(len(chunk))
+                file.write(chunk)
     except requests.HTTPError as error:
         raise InputError(
             url, f"the server answers {str(error).partition(' for url')[0]}"
