@@ -10,7 +10,9 @@ Each connection gets the same content and is then closed, unless `hold` keeps it
 
 import base64
 import io
+import re
 import socketserver
+import ssl
 import struct
 import threading
 import time
@@ -32,12 +34,14 @@ def live_ts(pictures):
 
 
 @contextmanager
-def _serve(scheme, talk):
+def serve(scheme, talk, tls=None):
+    """Call `talk` for each connection. With a `tls` context, the scheme gains its "s"."""
+
     class Handler(socketserver.StreamRequestHandler):
         disable_nagle_algorithm = True
 
         def handle(self):
-            with suppress(ConnectionError):
+            with suppress(ConnectionError, ssl.SSLError):
                 talk(self)
 
         def request_head(self):
@@ -57,7 +61,10 @@ def _serve(scheme, talk):
                 server.sent.append(time.monotonic())
 
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
-        server.url = f"{scheme}://127.0.0.1:{server.server_address[1]}/stream"
+        if tls:
+            server.socket, scheme = tls.wrap_socket(server.socket, server_side=True), f"{scheme}s"
+        server.root = f"{scheme}://127.0.0.1:{server.server_address[1]}"
+        server.url = f"{server.root}/stream"
         server.requests, server.sent, server.closing = [], [], threading.Event()
         thread = threading.Thread(target=server.serve_forever, args=(0.02,))
         thread.start()
@@ -80,10 +87,30 @@ def serve_http(parts, *, pace=None, finite=False, hold=False, status="200 OK", k
         if hold:
             peer.server.closing.wait()
 
-    return _serve("http", talk)
+    return serve("http", talk)
 
 
-def serve_rtsp(pictures, *, pace=25, login=None, hold=False):
+def serve_site(pages, *, tls=None):
+    """Serve `pages` by path, below `server.root`. Bytes are a file, and a string is a redirect."""
+
+    def talk(peer):
+        if not (lines := peer.request_head()):
+            return
+        page = pages.get(lines[0].split()[1].partition("?")[0])
+        status, head, body = "200 OK", "", page() if callable(page) else page
+        if body is None:
+            status, body = "404 Not Found", b""
+        elif isinstance(body, str):
+            status, head, body = "302 Found", f"Location: {body}\r\n", b""
+        elif span := re.search(r"Range: bytes=(\d+)-(\d+)", "\n".join(lines)):
+            status, body = "206 Partial Content", body[int(span[1]) : int(span[2]) + 1]
+        head = f"HTTP/1.0 {status}\r\n{head}Content-Length: {len(body)}\r\n\r\n"
+        peer.wfile.write(head.encode() + body)
+
+    return serve("http", talk, tls)
+
+
+def serve_rtsp(pictures, *, pace=25, login=None, hold=False, tls=None):
     """Serve H.264 as RTP inside the RTSP connection. `login` is ``user:password``."""
     raw = encode(io.BytesIO(), pictures, format="h264", options=LOW_DELAY).getvalue()
     with av.open(io.BytesIO(raw)) as container:
@@ -119,4 +146,4 @@ def serve_rtsp(pictures, *, pace=25, login=None, hold=False):
                     peer.server.closing.wait()
                 return
 
-    return _serve("rtsp", talk)
+    return serve("rtsp", talk, tls)

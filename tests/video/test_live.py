@@ -13,13 +13,14 @@ from numpy.testing import assert_array_equal
 from actionvote.errors import InputError, UsageError
 from actionvote.video.addresses import is_live, redact
 from actionvote.video.backlog import Backlog
+from actionvote.video.clocks import Pace
 from actionvote.video.connect import locate_camera
 from actionvote.video.live import Pusher, read_live
 from actionvote.video.pictures import Reducer
 from actionvote.video.reader import read_frames
 from actionvote.video.source import open_video
 from tests.video.clips import gather, read, scene, which
-from tests.video.streams import live_ts, serve_http, serve_rtsp
+from tests.video.streams import live_ts, serve, serve_http, serve_rtsp
 
 SCENE = scene(40)
 
@@ -100,6 +101,54 @@ def test_a_silent_stream_times_out():
             list(chunks)
 
 
+def test_the_silence_before_a_timeout_counts_in_later_times(monkeypatch):
+    heard, stalled = threading.Event(), threading.Event()
+
+    def talk(peer):
+        peer.send(live_ts(SCENE[:15]), None)
+        if not stalled.is_set():
+            heard.wait(30)
+            stalled.set()
+            peer.server.closing.wait()
+
+    # On this clock, 100 s pass while the first connection is silent, and no other time does.
+    monkeypatch.setattr("actionvote.video.receiver.monotonic", lambda: 100.0 * stalled.is_set())
+    with serve("tcp", talk) as server:
+        chunks = read_live(server.url, size=48, drop=False, timeout=1)
+        got = until("no frames from", (heard.set() or chunk for chunk in chunks))
+        chunks.close()
+    assert 100 <= got.chunks[-1].times[0] <= 100.6
+
+
+def test_a_camera_that_opens_with_a_burst_is_called_again():
+    parts = live_ts(scene(140))
+
+    def talk(peer):
+        peer.request_head()
+        peer.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
+        peer.send(parts[:100], None)
+        peer.send(parts[100:], 25)
+
+    with serve("http", talk) as server:
+        until("no frames from", read_live(server.url, size=48, drop=False))
+    assert len(server.requests) == 2
+
+
+@pytest.mark.parametrize(
+    ("burst", "speed", "outruns"), [(0, 1, False), (60, 1, False), (0, 2, True), (60, 2, True)]
+)
+def test_a_recording_keeps_outrunning_the_clock(burst, speed, outruns):
+    pace = Pace()
+    for second in np.arange(0, burst + 5, 0.04):
+        pace.note(max(second - burst, 0) / speed, second)
+    assert pace.outruns == outruns
+
+
+def test_a_protocol_that_pyav_lacks_is_named():
+    with pytest.raises(InputError, match=r"\?\*\*\*: .* has no srt://; pipe"):
+        next(read_live("srt://127.0.0.1:0?passphrase=hunter2", size=48))
+
+
 def test_a_slow_consumer_loses_frames_and_is_told():
     with serve_http(live_ts(scene(500)), pace=25) as server:
         chunks = read_live(server.url, size=48, max_lag=0.2)
@@ -172,6 +221,19 @@ def test_pushed_times():
         ("http://cam.test/v?password=ab@cd", "http://***"),
         ("rtsp://cam.test/user=a_password=b.sdp", "rtsp://cam.test/***"),
         ("rtmp://cam.test/live/Zx81kQp0Lm3Vb7Tn", "rtmp://cam.test/live/***"),
+        ("rtmp://cam.test/live/monday", "rtmp://cam.test/live/***"),
+        ("RTMPS://cam.test/app/1/b?x=y", "RTMPS://cam.test/app/***/***?***"),
+        ("rtmp://cam.test/monday", "rtmp://cam.test/***"),
+        ("http://cam.test/live/monday.flv", "http://cam.test/live/***"),
+        ("http://cam.test/hls/monday/index.m3u8", "http://cam.test/hls/***/index.m3u8"),
+        ("http://cam.test/live/me/hunter/12.ts", "http://cam.test/live/***/***/12.ts"),
+        ("http://cam.test/token/monday", "http://cam.test/***/***"),
+        ("rtsp://cam.test:7447/x8Kq2mZ", "rtsp://cam.test:7447/***"),
+        ("http://cam.test/a/me_81234567_ab.ts", "http://cam.test/a/***"),
+        ("rtsp://cam.test/h264Preview_01_main", "rtsp://cam.test/h264Preview_01_main"),
+        ("rtsp://cam.test/Streaming/Channels/101", "rtsp://cam.test/Streaming/Channels/101"),
+        ("rtsp://cam.test/live/ch1", "rtsp://cam.test/live/ch1"),
+        ("http://cam.test/a/20240105_pass.mp4", "http://cam.test/a/20240105_pass.mp4"),
         ("rtsp:/me:secret@cam.test/a", "rtsp:/***@cam.test/a"),
         ("clips/me@home.mp4", "clips/me@home.mp4"),
     ],

@@ -8,8 +8,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from actionvote.errors import InputError
+from actionvote.video.live import read_live
 from actionvote.video.source import find_videos, open_video
-from tests.video.clips import encode, read, scene
+from tests.video.clips import encode, gather, read, scene
 from tests.video.streams import serve_http
 
 SCENE = scene(12)
@@ -112,6 +113,33 @@ def test_refusals_name_the_file_and_the_cause(data, tmp_path):
         with pytest.raises(InputError, match=cause) as caught:
             open_video(path)
         assert caught.value.source == str(path)
+
+
+def test_a_size_that_the_decoder_refuses_is_named(tmp_path):
+    huge = np.zeros((8200, 8200), np.uint8)
+    jpeg, png = (cv2.imencode(suffix, huge)[1].tobytes() for suffix in (".jpg", ".png"))
+    (tmp_path / "a.mjpeg").write_bytes(2 * jpeg)
+    (tmp_path / "frames").mkdir()
+    for number in (1, 2):
+        (tmp_path / f"frames/{number}.png").write_bytes(png)
+    for name in ("a.mjpeg", "frames"):
+        with pytest.raises(InputError, match="8200x8200 pictures are over the limit"):
+            open_video(tmp_path / name)
+    with serve_http([jpeg] * 3) as server, pytest.raises(InputError, match="over the limit"):
+        next(read_live(server.url, size=48))
+
+
+@pytest.mark.parametrize("suffix", [".avi", ".mkv", ".mp4"])
+def test_tags_need_not_be_utf_8(tmp_path, suffix):
+    def name(stream):
+        stream.metadata["title"] = stream.container.metadata["title"] = "Caf? cam"
+
+    path = encode(tmp_path / f"a{suffix}", SCENE, "mpeg4", prepare=name)
+    assert b"Caf? cam" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Caf? cam", "Café cam".encode("latin-1")))
+    assert len(read(path).pixels) == len(SCENE)
+    with serve_http([path.read_bytes()], finite=True) as server:
+        assert len(gather(read_live(server.url, size=48)).pixels) == len(SCENE)
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".m3u8", ".ffconcat"])

@@ -14,37 +14,20 @@ from av.video.stream import VideoStream
 
 from actionvote.errors import InputError
 from actionvote.video.addresses import is_camera, redact, scheme
-from actionvote.video.backlog import OUTRUN, Backlog, dropped
+from actionvote.video.backlog import Backlog, dropped
+from actionvote.video.clocks import Clock, Pace
 from actionvote.video.connect import connect
-from actionvote.video.container import choose_stream
+from actionvote.video.container import OVER_LIMIT, choose_stream
 from actionvote.video.damage import Loss
 from actionvote.video.decode import DAMAGED, UNDECODED
 from actionvote.video.frames import RATE, Box
 from actionvote.video.pictures import Reducer, find_layout, plan_geometry
 from actionvote.video.resample import Resampler, count_frames
-from actionvote.video.timeline import CLOCK_JUMP, stated_rate
+from actionvote.video.timeline import stated_rate
 
 _log = logging.getLogger(__name__)
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 5.0  # seconds between attempts to reconnect
-
-
-class _Clock:
-    """Turns a stream's timestamps, which may be absent or start again, into rising seconds."""
-
-    def __init__(self, start: float, step: float) -> None:
-        self.step, self.time = step, start - step
-        self._offset: float | None = None
-
-    def read(self, stamp: float | None) -> float:
-        expected = self.time + self.step
-        if stamp is None:
-            self.time = expected
-            return round(expected, 9)
-        if self._offset is None or not -1 < stamp + self._offset - self.time <= CLOCK_JUMP:
-            self._offset = expected - stamp
-        self.time = stamp + self._offset if stamp + self._offset > self.time else expected
-        return round(self.time, 9)
 
 
 class Receiver(Thread):
@@ -70,10 +53,12 @@ class Receiver(Thread):
         self._max_lag, self._timeout, self._patience = max_lag, timeout, patience
         self._reducer: Reducer | None = None
         self._resampler: Resampler | None = None
-        self._clock = _Clock(0, 1 / RATE)
+        self._clock = Clock(0, 1 / RATE)
         self._number = 0  # source frames so far
         self._next = 0  # the first working frame that has not been accounted for
+        self._start: int | None = 0  # the working frame at which the run begins, once known
         self._heard = monotonic()  # when the last picture came
+        self._origin = inf  # when time 0 was, going by the picture that came most promptly
         self._skipped: str | None = None  # why the coming gap is there, if by choice
         self._resumes = False  # whether the source is one that can come back
 
@@ -126,6 +111,9 @@ class Receiver(Thread):
         web = scheme(self._address) in ("http", "https")
         remote = scheme(self._address) is not None or is_camera(self._address)
         finite = web and bool(media.size if media.format.name != "hls" else media.duration)
+        if self._number and finite and media.format.name == "hls":
+            self._resumes = False  # The broadcast is over, and its playlist would play again.
+            return
         # Motion JPEG over HTTP has no timestamps, and is always a camera.
         unstamped = web and not finite and media.format.name == "mpjpeg"
         camera = unstamped or (remote and not web)
@@ -133,23 +121,24 @@ class Receiver(Thread):
         if self._backlog.drop is None and (finite or camera):
             self._backlog.drop = camera
 
-        began, number = monotonic(), self._number
-        start = self._next + max(round((began - self._heard) * RATE), 1) if number else 0
-        self._clock = _Clock(start / RATE, 1 / stated_rate(stream))
+        pace, first = Pace(), self._number == 0
+        self._start = 0 if first else None
+        self._clock = Clock(0, 1 / stated_rate(stream))
         try:
-            self._decode(media, stream, start, unstamped)
+            self._decode(media, stream, unstamped, pace)
         except av.FFmpegError as error:
-            self._show(stream.decode(None), stream, start, unstamped)
+            self._show(stream.decode(None), stream, unstamped)
             # FFmpeg takes the end of a reply of unstated length for an error.
             if not (web and not finite and error.errno == errno.EIO):
                 raise
-        given = self._clock.time - start / RATE
-        if not (camera or number) and given > OUTRUN * (monotonic() - began):
+        # A playlist says itself whether it is live, and its segments always come in bursts.
+        if first and pace.outruns and not camera and media.format.name != "hls":
             self._resumes = False  # That was a recording, and would only play again.
 
     def _decode(
-        self, media: InputContainer, stream: VideoStream, start: int, unstamped: bool
+        self, media: InputContainer, stream: VideoStream, unstamped: bool, pace: Pace
     ) -> None:
+        connected = monotonic()
         behind, skipped = 0.0, 0  # seconds that decoding has cost over real time; packets
         for packet in media.demux(stream):
             if self.stopping.is_set():
@@ -161,29 +150,38 @@ class Receiver(Thread):
                 stream.codec_context.flush_buffers()
                 self._number += skipped - 1
                 start, skipped = self._next + round(skipped * self._clock.step * RATE) + 1, 0
-                self._clock = _Clock(start / RATE, self._clock.step)
+                self._start, self._clock = start, Clock(start / RATE, self._clock.step)
                 self._skipped = dropped(self._next, start)
             began, before = monotonic(), self._clock.time
             try:
                 pictures = stream.decode(packet)
-            except av.FFmpegError:
+            except av.FFmpegError as error:
+                # Motion JPEG's decoder refuses a picture for its size without stating it.
+                if error.errno == errno.EINVAL and stream.name == "mjpeg" and not self._number:
+                    raise InputError(self._source, f"its pictures are {OVER_LIMIT}") from None
                 self._report(f"a frame after {self._clock.time:.2f} s {UNDECODED}")
                 continue
             if packet.is_corrupt:
                 self._report(f"data is missing at {self._clock.time:.2f} s")
-            self._show(pictures, stream, start, unstamped)
+            self._show(pictures, stream, unstamped)
+            if pictures and packet.size:  # An empty packet is the end, which may come late.
+                pace.note(began - connected, self._clock.time)
             behind = max(behind + monotonic() - began - (self._clock.time - before), 0)
             if behind > self._max_lag and self._backlog.drop and self._resampler:
                 # Decoding itself is too slow, and the lag would pile up unseen in the network.
                 self._end_run()
                 skipped = 1
 
-    def _show(
-        self, pictures: list[VideoFrame], stream: VideoStream, start: int, unstamped: bool
-    ) -> None:
+    def _show(self, pictures: list[VideoFrame], stream: VideoStream, unstamped: bool) -> None:
         for picture in pictures:
-            stamp = monotonic() if unstamped else picture.time
-            self._feed(picture, self._clock.read(stamp), stream, start)
+            now = monotonic()
+            if self._start is None:
+                # The last picture's arrival would mislead: it is held back until the timeout.
+                self._start = max(round((now - self._origin) * RATE), self._next + 1)
+                self._clock = Clock(self._start / RATE, self._clock.step)
+            time = self._clock.read(now if unstamped else picture.time)
+            self._origin = min(self._origin, now - time)
+            self._feed(picture, time, stream, self._start)
 
     def _feed(self, picture: VideoFrame, time: float, stream: VideoStream, start: int) -> None:
         if self._reducer is None:
