@@ -79,8 +79,11 @@ def test_weizmann_arrives_whole_and_only_once(site, tmp_path):
     assert steps == sorted(steps)
     assert (steps[0] <= 0.1, steps[-1]) == (True, 1)
     (tmp_path / "run" / "lena_run2.avi").unlink()
+    trimmed = tmp_path / "run" / "lena_run1.avi"
+    trimmed.write_bytes(video_bytes(3))
     site.asked.clear()
     assert download("weizmann", tmp_path).complete
+    assert trimmed.read_bytes() == video_bytes(3)
     assert site.asked == ["run.zip"]
 
 

@@ -183,6 +183,8 @@ def _fetch_action(site: Site, url: str, folder: Path, meter: _Meter) -> None:
         folder.mkdir(exist_ok=True)
         damaged = []
         for video in sorted(videos):
+            if (folder / video.name).exists():
+                continue  # The user may have cut or mended it.
             try:
                 open_video(video)
                 video.replace(folder / video.name)
