@@ -2,6 +2,7 @@ import shutil
 import threading
 from functools import cache
 
+import cv2
 import pytest
 
 from actionvote.errors import InputError
@@ -198,3 +199,11 @@ def test_a_video_that_grows_is_read_but_no_longer_cached(tmp_path):
     video.write_bytes(video.read_bytes() + bytes(1 << 16))
     change_while_read(video, lambda: video.write_bytes(video.read_bytes() + bytes(8)))
     assert len(list((tmp_path / "cache").rglob("*.npz"))) == 1
+
+
+def test_an_output_among_a_folders_frames_is_no_change_of_the_video(tmp_path):
+    (folder := tmp_path / "frames").mkdir()
+    for number, frame in enumerate(bouncing(200)):
+        cv2.imwrite(str(folder / f"{number}.png"), frame)
+    change_while_read(folder, lambda: (folder / ".events.csv").write_text("video,label"))
+    assert len(list((tmp_path / "cache").rglob("*.npz"))) == 2

@@ -15,8 +15,8 @@ from actionvote.errors import InputError
 from actionvote.features.cache import FeatureCache, cache_key
 from actionvote.features.settings import FeatureSettings
 from actionvote.features.stream import Stretch, stream_features
-from actionvote.runtime.stamps import Stamp
 from actionvote.video.frames import Box, Frames
+from actionvote.video.names import stamp_video
 from actionvote.video.reader import pieces, read_frames
 from actionvote.video.source import Video
 
@@ -124,7 +124,7 @@ def _check_unchanged(video: Video) -> bool:
     if video.path is None or video.stamp is None:
         return True
     try:
-        now = Stamp.of(video.path)
+        now = stamp_video(video.path)
     except OSError:
         return False
     if not now.continues(video.stamp):

@@ -10,18 +10,17 @@ _HEAD = 1 << 16
 
 @dataclass(frozen=True)
 class Stamp:
-    """The state of a file, or of the files in a folder. A copy that keeps the times shares it."""
+    """The state of a file, or of several together. A copy that keeps the times shares it."""
 
     size: int
     modified: int
-    """Nanoseconds; for a folder, their sum."""
+    """Nanoseconds; for several, their sum."""
     head: str
     """A hash of the first bytes, since files from one archive may share their size and time."""
 
     @classmethod
-    def of(cls, path: Path) -> Self:
+    def of(cls, *files: Path) -> Self:
         """Take the stamp, or raise `OSError`."""
-        files = sorted(filter(Path.is_file, path.iterdir())) if path.is_dir() else [path]
         states, head = [file.stat() for file in files], hashlib.sha256()
         for file in files[:1]:
             with file.open("rb") as content:

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from actionvote.runtime.stamps import Stamp
+
 _VIDEOS = (
     ".264 .265 .3g2 .3gp .apng .asf .avi .cine .dav .divx .dv .f4v .flv .gif .h264 .h265 .hevc "
     ".ivf .m2t .m2ts .m2v .m4v .mjpeg .mjpg .mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .nut .ogv "
@@ -45,3 +47,8 @@ def numbered_images(folder: Path) -> list[Path]:
         if count > 1:
             return [entry for other, _, entry in numbered if other == pattern]
     return []
+
+
+def stamp_video(path: Path) -> Stamp:
+    """Give the state of a file, or of a folder's frames whatever else is written there."""
+    return Stamp.of(*numbered_images(path)) if path.is_dir() else Stamp.of(path)

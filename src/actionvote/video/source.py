@@ -20,7 +20,7 @@ from actionvote.video.container import IMAGE_FORMATS, check_stated_size, choose_
 from actionvote.video.damage import Loss
 from actionvote.video.decode import DAMAGED, UNDECODED, Effort, decode_file
 from actionvote.video.frames import RATE
-from actionvote.video.names import has_video_suffix, is_stray, numbered_images
+from actionvote.video.names import has_video_suffix, is_stray, numbered_images, stamp_video
 from actionvote.video.pictures import Layout, Picture, as_pictures, find_layout
 from actionvote.video.resample import count_frames
 from actionvote.video.timeline import MAX_PAUSE, Timeline, scan
@@ -151,7 +151,7 @@ def _open_path(path: Path, name: str, fps: float | None) -> Video:
         status = path.stat()
         if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
             raise InputError(name, "is a pipe or a device, which can only be read as a live source")
-        stamp = Stamp.of(path)
+        stamp = stamp_video(path)
         if stat.S_ISDIR(status.st_mode):
             return replace(_open_images(path, name, fps or RATE), stamp=stamp)
     except OSError as error:
