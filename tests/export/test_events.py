@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -170,3 +171,12 @@ def test_a_name_wins_over_a_suffix():
         choose_format("e.xlsx")
     with pytest.raises(UsageError, match="not 'srt'"):
         choose_format(None, "srt")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_redirected_output_on_windows_has_the_bytes_of_a_file(tmp_path, monkeypatch, format):
+    events = [replace(WAVE, label="走る café")]
+    redirected = io.TextIOWrapper(io.BytesIO(), encoding="cp1252", newline="\r\n")
+    monkeypatch.setattr("sys.stdout", redirected)
+    write_events(None, events, format=format)
+    assert redirected.buffer.getvalue().decode() == written(tmp_path, "e", events, format=format)

@@ -1,5 +1,6 @@
 """Writing events to a file or to standard output, in a format chosen by name or by suffix."""
 
+import io
 import re
 import sys
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -21,6 +22,8 @@ SUFFIXES = {
     ".tsv": "boris",
 }
 FORMATS = tuple(dict.fromkeys(SUFFIXES.values()))
+ROW_FORMATS = ("csv", "jsonl", "mot")
+"""Those in which each event only adds lines at the end."""
 
 _ONE_VIDEO = {"vtt": formats.as_webvtt, "mot": formats.as_mot, "boris": formats.as_boris}
 _LONGEST_TAG = 60
@@ -89,28 +92,61 @@ def write_events(
     file = None if path is None else Path(path)
     if format in _ONE_VIDEO:
         return _write_each_video(file, events, format, videos, unread)
-    if format == "csv":
-        text = formats.as_csv(events, file and file.parent)
-    elif format == "jsonl":
-        text = formats.as_json_lines(events)
-    else:
-        text = formats.as_activitynet(events, videos or (), unread)
+    folder = file and file.parent
+    text = event_text(events, format, folder=folder, videos=videos or (), unread=unread)
     return write_text(file, text)
+
+
+def event_text(
+    events: Iterable[Event],
+    format: str,
+    *,
+    folder: Path | None = None,
+    videos: Sequence[str] = (),
+    unread: Container[str] = (),
+) -> Iterator[str]:
+    """Yield the text of one file that lies in `folder`. The rest is as in `write_events`."""
+    if format == "csv":
+        return formats.as_csv(events, folder)
+    if format == "jsonl":
+        return formats.as_json_lines(events)
+    if format == "activitynet":
+        return formats.as_activitynet(events, videos, unread)
+    return _ONE_VIDEO[format](events)
+
+
+def check_printable(format: str, videos: Sequence[str]) -> None:
+    """Refuse a format that would need several files for `videos`."""
+    if format in _ONE_VIDEO and len(set(videos)) > 1:
+        raise UsageError(
+            f"the {format} format describes one video; give a file to get one for each"
+        )
+
+
+def encode_text(text: str) -> bytes:
+    """Give text as all formats hold it. A file name that is not Unicode is spelled out."""
+    return text.encode(errors="backslashreplace")
 
 
 def write_text(path: Path | None, pieces: Iterable[str]) -> list[Path]:
     """Write text to a file in one step, or piece by piece to standard output."""
     if path is None:
         for piece in pieces:
-            sys.stdout.write(piece)
-            sys.stdout.flush()
+            _print(piece)
         return []
-    with (
-        replacing(path) as scratch,
-        scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
-    ):
-        file.writelines(pieces)
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.writelines(map(encode_text, pieces))
     return [path]
+
+
+def _print(text: str) -> None:
+    """Give a redirected stream the bytes that a file gets: Windows would change them."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.flush()
+        sys.stdout.buffer.write(encode_text(text))
+    else:  # A notebook, which takes only text.
+        sys.stdout.write(text)
+    sys.stdout.flush()
 
 
 def _write_each_video(
@@ -126,12 +162,10 @@ def _write_each_video(
         videos = list(dict.fromkeys([*(videos or ()), *(event.video for event in events)]))
         order = {video: place for place, video in enumerate(videos)}
         events = sorted(events, key=lambda event: order[event.video])
-    if len(set(videos)) < 2:
-        return write_text(path, as_text(events))
     if path is None:
-        raise UsageError(
-            f"the {format} format describes one video; give a file to get one for each"
-        )
+        check_printable(format, videos)
+    if path is None or len(set(videos)) < 2:
+        return write_text(path, as_text(events))
     written = []
     for file, found in _deal(path, events, videos, unread):
         written += write_text(file, as_text(found))

@@ -49,11 +49,15 @@ class Summary:
 
     def write(self, path: StrPath) -> None:
         """Save a CSV table with a row for each video and action."""
+        write_text(Path(path), [self.as_text(Path(path).parent)])
+
+    def as_text(self, folder: Path) -> str:
+        """Give the table that `write` saves, for a file in `folder`."""
         lines = [csv_line(("video", "action", "count", "total_seconds", "mean_seconds"))]
         for video in self._videos:
-            name = video_cell(video, Path(path).parent)
+            name = video_cell(video, folder)
             lines += [
                 csv_line((name, protect(a.label), a.count, f"{a.total:.3f}", f"{a.mean:.3f}"))
                 for a in self.actions(video)
             ]
-        write_text(Path(path), lines)
+        return "".join(lines)
