@@ -70,3 +70,33 @@ def test_teaching_that_fails_or_is_cancelled_keeps_the_model(
     assert note == "labels.csv, row 4: start 20 s is outside b.mp4, which lasts 10 s"
     assert workspace.teacher.model_file.read_bytes() == model
     assert views.summary(open_workspace())["model"] == {"actions": {"bounce": 1}, "changes": 2}
+
+
+def test_a_video_that_cannot_be_read_does_not_cost_the_model(workspace, folder):
+    (folder / "labels.csv").write_text("video,label,start,end\na.mp4,one,0,2\nb.mp4,two,3,5\n")
+    workspace.teach(None, {})
+    assert finished(workspace.jobs).state == "done"
+    model = workspace.teacher.model_file.read_bytes()
+    (folder / "b.mp4").write_text("not a video")
+    workspace.teach(None, {})
+    assert finished(workspace.jobs).state == "failed"
+    assert views.pulse(workspace)["job"]["notes"][0].startswith("b.mp4: ")
+    assert workspace.teacher.model_file.read_bytes() == model
+
+
+def test_a_search_passes_over_what_the_same_model_and_rules_have_finished(
+    workspace, open_workspace, key, folder
+):
+    workspace.labels.edit("Mark", None, Mark(key, "bounce", 0, 2))
+    workspace.teach(None, {})
+    finished(workspace.jobs)
+
+    def searched(keys, **rules):
+        again = open_workspace()
+        again.search(keys, rules)
+        assert finished(again.jobs).state == "done"
+        return again.findings.revision
+
+    both = list(workspace.folder.videos)
+    assert [searched([key]), searched(both), searched(both, min_gap=1)] == [1, 1, 2]
+    assert len(list(folder.glob(".actionvote/journal/*"))) == 2

@@ -11,6 +11,7 @@ import pytest
 from actionvote.datasets.table import read_table
 from actionvote.errors import DataError
 from actionvote.export.events import FORMATS
+from actionvote.journal.recipe import Recipe
 from actionvote.locate.results import VOTER, Event, Evidence, FrameBox
 from actionvote.studio import views
 from actionvote.studio.exports import export_events
@@ -29,7 +30,11 @@ def event(label, start, end, confidence=0.9, box=LEFT, track=0):
 @pytest.fixture
 def found(workspace, key):
     """Put events in the place of a search's."""
-    return lambda *events: workspace.findings.put(key, events, "model")
+
+    def put(*events, key=key):
+        workspace.findings.put(key, events, Recipe("model", {}), workspace.folder.stamp(key))
+
+    return put
 
 
 @pytest.fixture
@@ -55,7 +60,7 @@ def exported(workspace, *, unreviewed=True):
 
 def test_the_queue_has_the_least_certain_of_all_videos_first(workspace, found, judge, folder):
     found(event("a", 0, 1, 0.7), event("b", 2, 3, 0.2), event("c", 4, 5, 0.9))
-    workspace.findings.put(workspace.folder.key(folder / "b.mp4"), [event("d", 0, 1, 0.5)], "model")
+    found(event("d", 0, 1, 0.5), key=workspace.folder.key(folder / "b.mp4"))
     assert [e["label"] for e in views.summary(workspace)["queue"]] == ["b", "d", "a", "c"]
     judge(1, "b")
     assert [e["label"] for e in views.summary(workspace)["queue"]] == ["d", "a", "c"]
@@ -143,7 +148,7 @@ def test_evidence_names_only_videos_of_the_folder(workspace, found, key):
 
 def test_events_of_a_changed_video_or_a_damaged_file_are_dropped(open_workspace, found, folder):
     found(event("wave", 1, 3))
-    (file,) = folder.glob(".actionvote/events/*")
+    (file,) = folder.glob(".actionvote/journal/*")
     sound = file.read_bytes()
     file.write_bytes(sound[:100])
     assert not open_workspace().settled()
@@ -182,7 +187,7 @@ def test_mot_has_a_box_in_each_frame_of_a_trimmed_event(workspace, found, judge)
 @pytest.mark.parametrize("format", FORMATS)
 def test_every_format_holds_both_videos(workspace, found, folder, format):
     found(event("wave", 1, 3))
-    workspace.findings.put(workspace.folder.key(folder / "b.mp4"), [event("jump", 0, 1)], "model")
+    found(event("jump", 0, 1), key=workspace.folder.key(folder / "b.mp4"))
     name, content = export_events(workspace, None, format=format, unreviewed=True)
     if format in ("vtt", "mot", "boris"):
         files = zipfile.ZipFile(io.BytesIO(content)).infolist()

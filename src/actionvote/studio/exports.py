@@ -12,7 +12,7 @@ import numpy as np
 
 from actionvote.datasets.example import STILL
 from actionvote.datasets.table import NEARLY_CERTAIN
-from actionvote.export.events import SUFFIXES, choose_format, write_events
+from actionvote.export.events import SUFFIXES, choose_format, encode_text, write_events
 from actionvote.export.formats import as_csv
 from actionvote.locate.results import Event, FrameBox
 from actionvote.studio.marks import Mark
@@ -49,7 +49,7 @@ def export_events(
     )
     if format == "csv":
         rows = as_csv(map(_as_row, events), folder.root)
-        return name, "".join(rows).encode(errors="backslashreplace")
+        return name, encode_text("".join(rows))
     with TemporaryDirectory() as scratch:
         files = write_events(Path(scratch, name), events, format=format, videos=[*names.values()])
         if len(files) == 1:

@@ -13,7 +13,9 @@ from typing import cast
 from actionvote.datasets.example import Example
 from actionvote.errors import InputError
 from actionvote.runtime.arrays import Array
+from actionvote.runtime.stamps import Stamp
 from actionvote.studio.marks import Mark
+from actionvote.video.names import stamp_video
 from actionvote.video.source import Video, find_videos, open_video
 
 Signature = tuple[int, int]
@@ -66,6 +68,14 @@ class Folder:
                 for link in filter(os.DirEntry.is_symlink, images):
                     self.confine(Path(link))
         return path
+
+    def stamp(self, key: str) -> Stamp:
+        """Give a video's present state."""
+        path = self.path(key)
+        try:
+            return stamp_video(path)
+        except OSError as error:
+            raise InputError(path, f"cannot be read: {error.strerror}") from error
 
     def open(self, key: str) -> Video:
         """Probe a video, or give the result of the last time if the file has not changed."""

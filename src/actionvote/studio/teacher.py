@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from actionvote.errors import DataError, UsageError
+from actionvote.errors import DataError, InputError, UsageError
+from actionvote.journal.recipe import load_with_recipe
 from actionvote.locate.results import Event
-from actionvote.recognizer.recognizer import ActionRecognizer, load
+from actionvote.recognizer.recognizer import ActionRecognizer
 from actionvote.runtime.files import replacing
 from actionvote.runtime.progress import passing_to
-from actionvote.studio.findings import FindingsStore
+from actionvote.studio.findings import Findings, LatestFindings
 from actionvote.studio.folder import Folder
 from actionvote.studio.jobs import Job
 from actionvote.studio.marks import Mark
@@ -42,6 +43,10 @@ class Lesson:
     actions: dict[str, int]
     """How many clips of each."""
 
+    def gave(self, findings: Findings) -> bool:
+        """Tell whether these are this model's events."""
+        return findings.recipe.options.get("lesson") == self.stamp
+
     def changes(self, marks: Iterable[Mark]) -> int:
         """Count the marks that were added, edited or deleted since."""
         then, now = Counter(self.marks), Counter(map(_fingerprint, marks))
@@ -51,7 +56,9 @@ class Lesson:
 class Teacher:
     """Keeps the folder's model. `template` has the method and the threads to use."""
 
-    def __init__(self, folder: Folder, findings: FindingsStore, template: ActionRecognizer) -> None:
+    def __init__(
+        self, folder: Folder, findings: LatestFindings, template: ActionRecognizer
+    ) -> None:
         self.lesson: Lesson | None = None
         self._folder, self._findings, self._template = folder, findings, template
         # Without its record a model counts as not taught, which the user can mend in seconds.
@@ -77,7 +84,16 @@ class Teacher:
 
         recognizer = ActionRecognizer(**self._template.get_params())
         examples = [replace(entry.example, video=paths[entry.mark.video]) for entry in entries]
-        recognizer.fit(examples, progress=progress, on_error=job.note)
+        unread: list[InputError] = []
+        recognizer.fit(examples, progress=progress, on_error=unread.append)
+        problems = list(dict.fromkeys(map(str, unread)))
+        if problems and self.model_file.exists():
+            advice = (
+                "The model is left as it was. Mend these videos, or take them out of the folder."
+            )
+            raise DataError([*problems, advice])
+        for problem in problems:
+            job.note(problem)
         job.begin("Saving the model")
         recognizer.save(self.model_file)
         keys = {str(path): key for key, path in paths.items()}
@@ -97,24 +113,32 @@ class Teacher:
         if (lesson := self.lesson) is None:
             raise UsageError("Teach a model first.")
         work = self._template
-        recognizer = load(
-            self.model_file, jobs=work.jobs, cache=work.cache, scheduler=work.scheduler
+        recognizer, recipe = load_with_recipe(
+            self.model_file,
+            rules | {"lesson": lesson.stamp},
+            jobs=work.jobs,
+            cache=work.cache,
+            scheduler=work.scheduler,
         )
         taught = {
             clip.video: lesson.keys.get(clip.video) or lesson.keys.get(clip.digest, "")
             for clip in recognizer.model.clips
         }
-        key_of = {}
+        count, unsearched = 0, {}
         for key in keys:
             with passing_to(job.note):
-                key_of[str(self._folder.path(key))] = key
+                stamp = self._folder.stamp(key)
+                if self._findings.recall(key, recipe, stamp):
+                    count += len(self._findings.by_video[key].events)
+                else:
+                    unsearched[str(self._folder.path(key))] = key, stamp
         job.begin("Finding actions")
-        count = 0
         for recording in recognizer.detect_each(
-            key_of, boxes=True, progress=job.progress, on_error=job.note, **rules
+            unsearched, boxes=True, progress=job.progress, on_error=job.note, **rules
         ):
+            key, stamp = unsearched[recording.video]
             events = [_with_keys(event, taught) for event in recording.events]
-            self._findings.put(key_of[recording.video], events, lesson.stamp)
+            self._findings.put(key, events, recipe, stamp)
             count += len(events)
         return count
 

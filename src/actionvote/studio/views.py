@@ -66,7 +66,7 @@ def summary(workspace: Workspace) -> Json:
                 "marks": len(now.by_video.get(key, ())),
                 "events": len(settled[key]) if key in settled else None,
                 "open": open_in[key],
-                "outdated": key in settled and not (lesson and found[key].model == lesson.stamp),
+                "outdated": key in settled and not (lesson and lesson.gave(found[key])),
             }
             for key in folder.videos
         ],

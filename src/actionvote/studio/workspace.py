@@ -10,7 +10,7 @@ from actionvote.locate.results import Event
 from actionvote.recognizer.recognizer import ActionRecognizer
 from actionvote.runtime.threads import count_jobs
 from actionvote.studio import review
-from actionvote.studio.findings import Findings, FindingsStore
+from actionvote.studio.findings import Findings, LatestFindings
 from actionvote.studio.folder import Folder
 from actionvote.studio.jobs import Job, Jobs
 from actionvote.studio.labels import Labels
@@ -27,7 +27,7 @@ class Workspace:
     def __init__(self, folder: Folder, table: Path, template: ActionRecognizer) -> None:
         self.folder = folder
         self.labels = Labels(folder, table)
-        self.findings = FindingsStore(folder)
+        self.findings = LatestFindings(folder)
         self.teacher = Teacher(folder, self.findings, template)
         self.jobs, self.threads = Jobs(), count_jobs(template.jobs)
         self._settled: dict[str, tuple[Findings, list[Mark], Settled]] = {}

@@ -1,0 +1,1 @@
+"""Finished work, kept by model, options and video, so that none of it is done twice."""
