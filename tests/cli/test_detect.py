@@ -1,6 +1,7 @@
 import csv
+import gc
 import json
-import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,6 +10,9 @@ from pathlib import Path
 import pytest
 
 from actionvote import open_video
+from actionvote.errors import InputError
+from actionvote.export.events import FORMATS
+from actionvote.locate.events import EventFinder
 from actionvote.recognizer.detector import Detector
 from tests.footage import save
 from tests.recordings import duo, new_recognizer, solo
@@ -64,10 +68,13 @@ def test_the_options_reach_the_detector(detect):
 
 
 def test_a_video_that_fails_does_not_pass_for_one_without_events(detect):
-    Path("out.gone.vtt").write_text("an earlier run's events")
+    shutil.copy("videos/duo.mp4", "gone.mp4")
+    detect("videos/solo.mp4", "gone.mp4", "-o", "out.vtt")
+    earlier = Path("out.gone.vtt").read_text()
+    Path("gone.mp4").unlink()
     for output in ("out.vtt", "out.json"):
         assert detect("videos/solo.mp4", "gone.mp4", "videos/idle.mp4", "-o", output).status == 1
-    assert Path("out.gone.vtt").read_text() == "an earlier run's events"
+    assert Path("out.gone.vtt").read_text() == earlier
     assert Path("out.idle.vtt").read_text() == "WEBVTT\n"
     assert json.loads(Path("out.json").read_text())["results"].keys() == {"solo", "idle"}
 
@@ -85,7 +92,7 @@ def test_labels_made_by_hand_are_not_overwritten(detect):
     for option in ("-o", "--summary"):
         outcome = detect("videos/solo.mp4", option, "labels.csv")
         assert outcome.status == 2
-        assert "labels.csv is a label table" in outcome.err[0]
+        assert "labels.csv is not a table that this command wrote" in outcome.err[0]
     assert Path("labels.csv").read_text() == labels
     assert [detect("videos/solo.mp4", "-o", "events.csv").status for _ in range(2)] == [0, 0]
 
@@ -130,7 +137,7 @@ def test_a_bad_file_costs_only_its_own_events(detect):
     ("arguments", "message"),
     [
         (["-o", "videos/solo.mp4", "--format", "csv"], "is an input"),
-        (["-o", "videos/duo.mp4", "--format", "csv"], "is a video"),
+        (["-o", "videos/duo.mp4", "--format", "csv"], "is not a table"),
         (["--render", "videos/solo.mp4"], "is an input"),
         (["-o", "same.csv", "--summary", "./same.csv"], "two outputs"),
         (["-o", "events.doc"], "names no format"),
@@ -177,18 +184,106 @@ def test_an_interrupted_batch_resumes_and_gives_the_whole_output(detect, reading
     assert not Path("events.csv").exists()
     resumed, table = detect(*command), rows("events.csv")
     assert reading == ["duo", "idle", "solo", "solo"]
-    assert (detect(*command).out, rows("events.csv")) == (resumed.out, table)
+    assert (detect(*command, "--no-cache").out, rows("events.csv")) == (resumed.out, table)
     assert reading[4:] == ["duo", "idle", "solo"]
 
 
-def test_a_changed_video_other_options_or_a_torn_entry_are_not_resumed(detect, reading):
+def test_only_what_has_changed_is_read_again_and_keeps_its_place(detect, reading):
     detect("videos")
     detect("videos/duo.mp4", "videos/idle.mp4", "--min-gap", 1)
     assert reading[3:] == ["duo", "idle"]
+    detect("videos")
     save(Path("videos/idle.mp4"), duo())
-    for entry in Path(os.environ["ACTIONVOTE_CACHE"], "batches").iterdir():
-        entry.write_text(entry.read_text().split("\n", 1)[1] if "duo" in entry.read_text() else "")
-    assert len(detect("videos", "--json").out) == 6
+    del reading[3:]
+    found = [Path(record["video"]).stem for record in detect("videos", "--json").records]
+    assert (reading[3:], found) == (["idle"], ["duo", "duo", "idle", "idle", "solo", "solo"])
+
+
+def test_a_finished_video_leaves_nothing_for_the_collector(detect):
+    """The program puts off full collections, so cycles would pile up over a batch."""
+
+    def garbage(count):
+        videos = [shutil.copy("videos/solo.mp4", f"{count}-{n}.mp4") for n in range(count)]
+        gc.collect()
+        gc.disable()
+        try:
+            assert detect(*videos, "--no-cache", "--jobs", 1).status == 0
+            return gc.collect()
+        finally:
+            gc.enable()
+
+    garbage(1)
+    assert garbage(6) <= garbage(2)
+
+
+def test_a_drawing_is_made_again_only_if_it_shows_other_work(detect):
+    def drawn(*options):
+        outcome = detect("videos/idle.mp4", "videos/duo.mp4", "--render", "drawn", *options)
+        return sum(line.startswith("Wrote") for line in outcome.err)
+
+    assert drawn() == 2
+    first = Path("drawn/duo.mp4").read_bytes()
+    assert [drawn(), drawn("--min-duration", 9), drawn()] == [0, 2, 2]
+    assert Path("drawn/duo.mp4").read_bytes() == first
+
+
+def test_a_failed_input_costs_no_earlier_file_and_no_new_event(detect):
+    files = ["events.csv", "sum.csv", "time.png"]
+    command = ["videos", "-o", files[0], "--summary", files[1], "--timeline", files[2]]
+    detect(*command)
+    complete = [Path(file).read_bytes() for file in files]
+    Path("videos/duo.mp4").write_text("not a video")
+    outcome = detect(*command)
+    assert (outcome.status, [Path(file).read_bytes() for file in files]) == (1, complete)
+    assert outcome.err[-3].endswith("this run's is events.partial-1.csv")
+    assert {row["video"] for row in rows("events.partial-1.csv")} == {"videos/solo.mp4"}
+
+
+def test_a_file_that_lacked_the_same_input_is_replaced(detect):
+    Path("videos/empty.mp4").touch()
+    for more in ([], ["--min-duration", 9]):
+        assert detect("videos", "-o", "events.csv", *more).status == 1
+    assert (rows("events.csv"), len(list(Path().glob("events*")))) == ([], 1)
+
+
+def test_a_video_that_fails_midway_keeps_its_own_earlier_file(detect, monkeypatch):
+    command = ["videos/solo.mp4", "videos/idle.mp4", "-o", "out.vtt", "--no-cache"]
+    detect(*command)
+    complete, feed = Path("out.solo.vtt").read_text(), EventFinder.feed
+
+    def fail_after_an_event(finder, stretch):
+        for event in feed(finder, stretch):
+            yield event
+            raise InputError(event.video, "the disk has gone")
+
+    monkeypatch.setattr(EventFinder, "feed", fail_after_an_event)
+    outcome = detect(*command)
+    assert (outcome.status, Path("out.solo.vtt").read_text()) == (1, complete)
+    assert Path("out.solo.partial-1.vtt").read_text().count("-->") == 1
+    assert "Wrote out.idle.vtt" in outcome.err
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.vtt"])
+def test_a_killed_watch_has_saved_its_events_and_the_next_keeps_them(model, tmp_path, output):
+    command = [sys.executable, "-m", "actionvote", "detect", model, "-", "--json", "-o", output]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    for action in ("jump", "jack"):
+        with subprocess.Popen([*command, "--summary", "s.csv"], cwd=tmp_path, **pipes) as process:
+            process.stdin.write(b"".join(live_ts(solo(acts=((action, 0.4, 2),), seconds=8))))
+            assert json.loads(process.stdout.readline())["label"] == action
+            process.kill()
+    for file in (tmp_path / output, tmp_path / "s.csv"):
+        assert "jack" in file.read_text()
+        assert "jump" in file.with_stem(f"{file.stem}.earlier-1").read_text()
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_live_file_ends_up_as_the_printed_format(detect, format):
+    with serve_http(live_ts(solo()), finite=True, pace=200) as server:
+        command = f"{server.url}/a.ts", "--format", format
+        printed = detect(*command).out
+        assert detect(*command, "-o", "saved").status == 0
+    assert Path("saved").read_text().splitlines() == printed != []
 
 
 def test_ctrl_c_on_a_stream_gives_the_last_event_and_writes_the_files(model, tmp_path):

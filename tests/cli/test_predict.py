@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -5,7 +6,8 @@ import numpy as np
 import pytest
 
 from actionvote import open_video
-from actionvote.cli.outputs import render_paths
+from actionvote.cli.drawings import render_paths
+from actionvote.recognizer import answers
 from tests.footage import save
 
 
@@ -33,14 +35,74 @@ def test_bad_inputs_get_a_line_each_and_the_rest_their_results(shell, model, cli
     assert [line.split(": ")[1] for line in outcome.err] == ["empty", "gone.mp4", r"text\n.mp4"]
 
 
-def test_resuming_passes_over_what_is_answered(shell, model, clips):
-    command = "predict", model, clips, "--json", "--resume", "answers.jsonl"
-    lines = shell(*command).out
+@pytest.fixture
+def resume(shell, model, clips):
+    """Run ``predict --json --resume answers.jsonl >> answers.jsonl``."""
+
+    def call(*options, model=model, videos=clips):
+        outcome = shell("predict", model, videos, "--json", "--resume", "answers.jsonl", *options)
+        with Path("answers.jsonl").open("a") as file:
+            file.writelines(f"{line}\n" for line in outcome.out)
+        return outcome
+
+    return call
+
+
+def test_resuming_prints_only_what_is_missing_and_works_out_nothing_twice(resume, monkeypatch):
+    lines = resume("--no-cache", "--boxes").out
     assert len(lines) == 6
     Path("answers.jsonl").write_text("\n".join(lines[:4]))
-    assert shell(*command).out == lines[4:]
-    Path("answers.jsonl").write_text(lines[0][:30])
-    assert shell(*command).err[0].startswith("error: answers.jsonl: has a line")
+    monkeypatch.delattr(answers, "answer")
+    assert resume("--no-cache", "--boxes").out == lines[4:]
+    assert Path("answers.jsonl").read_text().splitlines() == lines
+
+
+def test_answers_that_the_journal_lacks_are_resumed_too(shell, resume, model, clips, monkeypatch):
+    monkeypatch.setenv("ACTIONVOTE_CACHE", "new cache")
+    lines = shell("predict", model, clips, "--json").out
+    Path("answers.jsonl").write_text("\n".join(lines[2:]) + "\n")
+    assert resume().out == lines[:2]
+
+
+@pytest.mark.parametrize("change", ["model", "options", "boxes", "video"])
+def test_answers_of_another_making_are_refused_before_any_is_added(
+    shell, resume, model, clips, change
+):
+    shutil.copytree(clips, "clips")
+    shutil.copy(model, "m")
+    last = resume(model="m", videos="clips").out[-1] + "\n"
+    Path("answers.jsonl").write_text(last)
+    if change == "model":
+        shell("remove", "m", "wave-1.mp4")
+    if change == "video":
+        shutil.copy(clips / "jump" / "jump-0.mp4", json.loads(last)["video"])
+    options = {"options": ["--region", "0,0,20,20"], "boxes": ["--boxes"]}.get(change, [])
+    outcome = resume(*options, model="m", videos="clips")
+    assert (outcome.status, Path("answers.jsonl").read_text()) == (2, last)
+    assert "came from another model" in outcome.err[-1]
+
+
+@pytest.mark.parametrize("cut", [3, 30, -1, "inner brace", "zeros"])
+def test_a_torn_last_line_is_answered_again(resume, cut):
+    lines = resume().out
+    torn = {"inner brace": lines[2][: lines[2].index("}") + 1], "zeros": "\0" * 9}.get(cut)
+    Path("answers.jsonl").write_text("\n".join([*lines[:2], torn or lines[2][:cut]]))
+    assert resume().status == 0
+    assert Path("answers.jsonl").read_text().splitlines() == lines
+
+
+@pytest.mark.parametrize("text", ["my notes", '{"video": "a", "label": mine}', '{"video": "a\n'])
+def test_a_file_that_is_no_output_is_refused_and_left_alone(resume, text):
+    Path("answers.jsonl").write_text(text)
+    assert resume().err == ["error: answers.jsonl: line 1 is not an answer of predict --json"]
+    assert Path("answers.jsonl").read_text() == text
+
+
+def test_resuming_draws_what_was_answered_but_not_drawn(resume, clips):
+    resume("--render", "drawn", videos=clips / "wave")
+    Path("drawn/wave-1.mp4").unlink()
+    outcome = resume("--render", "drawn", videos=clips / "wave")
+    assert (outcome.out, outcome.err) == ([], ["Wrote drawn/wave-1.mp4"])
 
 
 @pytest.mark.parametrize("content", [None, b"", b"a note", b"PK\x03\x04 and no more"])

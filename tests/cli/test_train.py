@@ -56,8 +56,8 @@ def test_no_data_is_one_line(shell, data):
     [
         ("labels.csv", "is an input"),
         ("link", "is an input"),
-        ("other.csv", "is a label table"),
-        ("other.mp4", "is a video"),
+        ("other.csv", "is not a model"),
+        ("other.mp4", "is not a model"),
         (".", "is a folder"),
     ],
 )

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from actionvote.cli.console import say, say_table
+from actionvote.cli.console import outlasting_stdout, say, say_table
 from actionvote.cli.options import Jobs
 
 
@@ -23,6 +23,11 @@ def demo(
     jobs: Jobs = None,
 ) -> None:
     """Try it on synthetic clips, offline, and get a video to watch."""
+    with outlasting_stdout(has_files=True):
+        _give_tour(folder, jobs)
+
+
+def _give_tour(folder: Path | None, jobs: int | None) -> None:
     from actionvote.demo.figures import ACTIONS
     from actionvote.demo.tour import CAST, TAUGHT_FIGURES, Tour, claim_folder
 

@@ -16,7 +16,7 @@ from actionvote.cli.options import Json, ModelFile, Region, Rules, Work, parse_r
 from actionvote.errors import UsageError
 
 if TYPE_CHECKING:
-    from actionvote.cli.journal import Journal
+    from actionvote.journal.batch import ResumableBatch
     from actionvote.locate.results import Event
     from actionvote.recognizer.detector import Finished
     from actionvote.recognizer.recognizer import ActionRecognizer
@@ -80,12 +80,14 @@ def detect(
 ) -> None:
     """Say who does what and when, in long recordings or live.
 
-    Events are printed as they end. An interrupted batch resumes when it is run again.
+    Events are printed as they end. A batch that is run again reads only what it has not finished.
     Ctrl-C ends a live source cleanly: its last events are given, and all files are written.
     """
     from actionvote.cli.event_outputs import EventOutputs
     from actionvote.cli.inputs import expand_folders
-    from actionvote.cli.journal import Journal
+    from actionvote.journal.batch import ResumableBatch
+    from actionvote.journal.recipe import load_with_recipe
+    from actionvote.journal.store import Journal
     from actionvote.recognizer.recognizer import load
     from actionvote.video.addresses import is_live, scheme
 
@@ -96,17 +98,18 @@ def detect(
     sources = list(dict.fromkeys(expand_folders(sources, failures)))
     videos = [source for source in sources if not is_live(source)]
     live = [source for source in sources if is_live(source)]
-    delivery = EventOutputs(model, videos, live, jobs=work.jobs, on_error=failures, **vars(outputs))
+    delivery = EventOutputs(model, videos, live, jobs=work.jobs, failures=failures, **vars(outputs))
     options["boxes"] = delivery.needs_boxes
-    recognizer = load(model, **vars(work))
+    if work.cache and len(videos) > 1:
+        recognizer, recipe = load_with_recipe(model, options, **vars(work))
+        batch = ResumableBatch(Journal.of_user(), recipe, videos)
+    else:
+        recognizer, batch = load(model, **vars(work)), None
     recognizer.detector(**options)  # Refuses wrong usage before anything is printed.
-    kept = videos if work.cache and len(videos) > 1 else []
-    journal = Journal(model, options, {video: delivery.drawn.get(video) for video in kept})
     with ExitStack() as until_written:
-        found = _find(recognizer, videos, live, options, journal, failures, until_written)
+        found = _find(recognizer, videos, live, options, batch, failures, until_written)
         with closing(found):
-            delivery.deliver(found)
-    journal.clear()
+            delivery.deliver(found, batch.origins if batch else {})
     failures.exit_if_any()
 
 
@@ -115,21 +118,20 @@ def _find(
     videos: Sequence[str],
     live: Sequence[str],
     options: dict[str, Any],
-    journal: "Journal",
+    batch: "ResumableBatch | None",
     failures: Failures,
     until_written: ExitStack,
 ) -> Generator["Event | Finished", None, None]:
-    """Replay what an interrupted run finished, read the other videos, then watch what is live."""
-    if done := journal.finished():
-        tell(f"resuming: {len(done)} of {len(videos)} videos were done before")
-    for video in done.values():
-        yield from video
-    rest = [video for video in videos if video not in done]
-    if rest:
+    """Read the videos, or replay those that were finished before, then watch what is live."""
+    if batch and batch.done:
+        tell(f"resuming: {len(batch.done)} of {len(videos)} videos were done before")
+    if videos:
         with progress_bar("Detecting") as progress:
-            found = recognizer.follow(rest, progress=progress, on_error=failures, **options)
-            with closing(found):
-                yield from journal.record(found)
+
+            def find(some: Sequence[str]) -> Generator["Event | Finished", None, None]:
+                return recognizer.follow(some, progress=progress, on_error=failures, **options)
+
+            yield from batch.results(find) if batch else find(videos)
     if live:
         stop = until_written.enter_context(_stopping_on_signals())
         if sys.stderr.isatty():

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from actionvote.cli.console import Failures, progress_bar, say, say_json, say_table, tell
+from actionvote.cli.console import (
+    Failures,
+    outlasting_stdout,
+    progress_bar,
+    say,
+    say_json,
+    say_table,
+    tell,
+)
 from actionvote.cli.options import ActorBoxes, Background, Data, Json, Method, Rules, Work
 from actionvote.errors import UsageError
 
@@ -42,7 +50,7 @@ def evaluate(
     work: Work,
 ) -> None:
     """Measure accuracy on clips and recordings that were not taught."""
-    from actionvote.cli.outputs import check_output
+    from actionvote.cli.outputs import OutputFile
     from actionvote.datasets.example import is_background
     from actionvote.evaluate.cross_validation import cross_validate
     from actionvote.evaluate.recordings import evaluate_recordings
@@ -52,8 +60,7 @@ def evaluate(
     recognizer = ActionRecognizer(**vars(method), **vars(work))
     if not events and (actor_boxes or rules != Rules()):
         raise UsageError("--actor-boxes, --min-duration and --min-gap go with --events")
-    if report:
-        check_output(report, inputs=[data, actor_boxes])
+    page = OutputFile(report, "report", inputs=[data, actor_boxes]) if report else None
     examples = as_examples(data, None, None, background=background)
     failures = Failures()
     clips = found = None
@@ -80,14 +87,17 @@ def evaluate(
                 progress=progress,
                 on_error=failures,
             )
-    if json:
-        say_json(
-            (clips.as_dict() if clips else {}) | ({"events": found.as_dict()} if found else {})
-        )
-    else:
-        _say_results(clips, found)
-    if report:
-        _write_report(clips, found, report, title=f"Evaluation of {data.resolve().name}")
+    with outlasting_stdout(bool(page)):
+        if json:
+            say_json(
+                (clips.as_dict() if clips else {}) | ({"events": found.as_dict()} if found else {})
+            )
+        else:
+            _say_results(clips, found)
+        if page:
+            with page.saving(lacks=failures.sources) as scratch:
+                _write_report(clips, found, scratch, title=f"Evaluation of {data.resolve().name}")
+            tell(f"Wrote {report}")
     failures.exit_if_any()
 
 
@@ -121,7 +131,6 @@ def _write_report(
         write_event_report(events, path, clips=clips, title=title)
     elif clips:
         write_report(clips, path, title=title)
-    tell(f"Wrote {path}")
 
 
 def say_figures(table: "Table") -> None:

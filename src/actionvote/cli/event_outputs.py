@@ -1,23 +1,25 @@
 """Where the events of ``actionvote detect`` go: the terminal, files, drawn videos and totals."""
 
-import os
-import sys
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from actionvote.cli.console import say, say_json, say_table, tell
-from actionvote.cli.outputs import check_output, plan_drawing
-from actionvote.datasets.feature_files import entry_names, is_feature_file
-from actionvote.errors import InputError, UsageError
-from actionvote.export.events import choose_format, event_files, write_events
+from actionvote.cli.console import Failures, outlasting_stdout, printing, say_json, tell
+from actionvote.cli.drawings import plan_drawing, save_drawing
+from actionvote.cli.event_table import EventTable
+from actionvote.cli.inputs import result_names
+from actionvote.cli.live_file import LiveFile
+from actionvote.cli.outputs import OutputFile
+from actionvote.cli.saved_events import SavedEvents
+from actionvote.errors import UsageError
+from actionvote.export.events import check_printable, choose_format, event_text, write_text
 from actionvote.export.records import event_record
 from actionvote.export.summary import Summary
 from actionvote.locate.results import Event
 from actionvote.recognizer.detector import Finished
-from actionvote.runtime.progress import OnError, passing_to
+from actionvote.runtime.progress import passing_to
 from actionvote.video.addresses import live_names
 
 
@@ -42,162 +44,130 @@ class EventOutputs:
         summary: Path | None,
         timeline: Path | None,
         jobs: int | None,
-        on_error: OnError,
+        failures: Failures,
     ) -> None:
-        self._format = choose_format(output, format) if output or format else None
-        prints_format = format is not None and output is None
-        if as_json and prints_format and self._format != "jsonl":
-            raise UsageError(f"--json and --format {format} cannot both be printed; add -o FILE")
+        format = choose_format(output, format) if output or format else None
+        self._printed = None if output else format
+        self._names = [name for video in videos for name in result_names(video)] + live_names(live)
+        if self._printed:
+            if as_json and format != "jsonl":
+                raise UsageError(
+                    f"--json and --format {format} cannot both be printed; add -o FILE"
+                )
+            check_printable(self._printed, self._names)
         if render and live:
             raise UsageError("--render needs a recording: nothing of a live source is kept")
-        self._prints_json = as_json and not prints_format
-        self._table = None if as_json or prints_format else _Table()
-        self._output, self._summary, self._timeline = output, summary, timeline
-        self._boxes, self._jobs, self._on_error = boxes, jobs, on_error
-        self._names, self._interleaved = [*_entries(videos), *live_names(live)], len(live) > 1
-        self.drawn = plan_drawing(render, model, videos) if render else {}
-        self.needs_boxes = boxes or bool(render) or self._format == "mot"
-        self._check_files([model, *videos, *live])
+        if timeline:
+            from actionvote.export.timeline import check_timeline_path
+
+            check_timeline_path(timeline)
+        self._prints_json = as_json and not self._printed
+        self._table = None if as_json or self._printed else EventTable()
+        self._boxes, self._saves_boxes = boxes, boxes or format == "mot"
+        self._jobs, self._failures = jobs, failures
+        self.needs_boxes = self._saves_boxes or bool(render)
+
+        inputs, is_live = [model, *videos, *live], bool(live)
+        self._drawn = plan_drawing(render, model, videos) if render else {}
+        self._saved = self._summary = self._timeline = None
+        if output and format:
+            self._saved = SavedEvents(
+                output, format, self._names, inputs=inputs, live=is_live, failures=failures
+            )
+        if summary:
+            self._summary = OutputFile(summary, "table", inputs=inputs, live=is_live)
+        if timeline:
+            self._timeline = OutputFile(timeline, "timeline", inputs=inputs, live=is_live)
+        self._live_summary = LiveFile(self._summary) if self._summary and live else None
+        for file, uses in Counter(output.file for output in self._outputs()).items():
+            if uses > 1:
+                raise UsageError(f"{file} is named for two outputs; give each its own file")
+
         self._totals = Summary()
         self._durations: dict[str, float] = {}
         self._unread = set(self._names)
         self._bars: list[Event] = []
 
-    def deliver(self, found: Iterable[Event | Finished]) -> None:
-        """Make all outputs. Only a timeline or a drawn video makes events stay in memory."""
-        with suppress(_NothingRead):
-            events = self._pass_on(found)
-            if self._format is None:
-                deque(events, maxlen=0)
-            else:
-                # Files that hold one source each need its events together.
-                mixed = self._interleaved and len(self._event_files()) > 1
-                rows = list(events) if mixed else events
-                written = write_events(
-                    self._output, rows, format=self._format, videos=self._names, unread=self._unread
-                )
-                _announce(written)
+    def deliver(self, found: Iterable[Event | Finished], origins: Mapping[str, str]) -> None:
+        """Make all outputs. `origins` has the key of each video whose events are in the journal."""
+        with outlasting_stdout(bool(self._outputs())), suppress(_NothingRead):
+            items = self._pass_on(found, origins)
+            if self._saved:
+                self._saved.save(items, self._unread)
+            elif self._printed:
+                self._print(items, self._printed)
+            deque(items, maxlen=0)  # A file that cannot be written must not cost the others.
             self._sum_up()
 
-    def _event_files(self) -> list[Path]:
-        return event_files(self._output, self._names, format=self._format) if self._output else []
+    def _outputs(self) -> list[OutputFile]:
+        saved = self._saved.outputs if self._saved else []
+        return [*saved, *filter(None, (self._summary, self._timeline)), *self._drawn.values()]
 
-    def _check_files(self, inputs: Sequence[object]) -> None:
-        if self._timeline:
-            from actionvote.export.timeline import check_timeline_path
+    def _print(self, items: Iterable[Event | Finished], format: str) -> None:
+        events = (item for item in items if isinstance(item, Event))
+        for piece in event_text(events, format, videos=self._names, unread=self._unread):
+            with printing():
+                write_text(None, [piece])
 
-            check_timeline_path(self._timeline)
-        files = [*self._event_files(), *filter(None, (self._summary, self._timeline))]
-        for path in files:
-            check_output(path, inputs=inputs, kind="table")
-        for path, uses in Counter(map(Path.resolve, (*files, *self.drawn.values()))).items():
-            if uses > 1:
-                raise UsageError(f"{path} is named for two outputs; give each its own file")
-
-    def _pass_on(self, found: Iterable[Event | Finished]) -> Iterator[Event]:
-        """Show and count each event, and yield it as it is to be saved."""
+    def _pass_on(
+        self, found: Iterable[Event | Finished], origins: Mapping[str, str]
+    ) -> Iterator[Event | Finished]:
+        """Count each item, yield it as it is to be saved, and show it once it is."""
         to_draw: dict[str, list[Event]] = {}
         for item in found:
             if isinstance(item, Finished):
-                self._finish(item, to_draw.pop(item.video, []))
+                self._finish(item, to_draw.pop(item.video, []), origins.get(item.video))
+                yield item
                 continue
-            if item.video in self.drawn:
+            if item.video in self._drawn:
                 to_draw.setdefault(item.video, []).append(item)
             bare = replace(item, boxes=(), voters=item.voters[:0].copy())
+            self._count(bare)
+            yield item if self._saves_boxes else bare
             shown = item if self._boxes else bare
-            self._totals.add(item)
-            if self._timeline:
-                self._bars.append(bare)
-            with self._printing():
-                if self._table:
-                    self._table.add(shown)
-                elif self._prints_json:
-                    say_json(event_record(shown, boxes=self._boxes))
-            yield item if self._format == "mot" else shown
+            if self._table:
+                self._table.add(shown)
+            elif self._prints_json:
+                say_json(event_record(shown, boxes=self._boxes))
         if not any(self._durations.values()) and not self._totals.actions():
             raise _NothingRead
 
-    @contextmanager
-    def _printing(self) -> Iterator[None]:
-        """Save the files even if stdout's reader has gone: Ctrl-C ends a whole pipeline."""
-        try:
-            yield
-        except BrokenPipeError:
-            if not (self._output or self._summary or self._timeline or self.drawn):
-                raise
-            with Path(os.devnull).open("wb") as nowhere:
-                os.dup2(nowhere.fileno(), sys.stdout.fileno())
+    def _count(self, event: Event) -> None:
+        self._totals.add(event)
+        if self._timeline:
+            self._bars.append(event)
+        if self._live_summary:
+            self._live_summary.rewrite(self._summary_text())
 
-    def _finish(self, source: Finished, events: Sequence[Event]) -> None:
+    def _finish(self, source: Finished, events: Sequence[Event], origin: str | None) -> None:
         self._durations[source.video] = source.duration
         self._unread.discard(source.video)
         if self._table and not self._totals.actions(source.video):
-            with self._printing():
-                self._table.add_empty(source.video)
-        if source.video in self.drawn and not source.replayed:
-            from actionvote.export.render import render
+            self._table.add_empty(source.video)
+        if output := self._drawn.get(source.video):
+            with passing_to(self._failures):
+                save_drawing(source.video, events, output, origin=origin, jobs=self._jobs)
 
-            with passing_to(self._on_error):
-                render(source.video, events, self.drawn[source.video], jobs=self._jobs)
-                _announce([self.drawn[source.video]])
+    def _summary_text(self) -> str:
+        assert self._summary
+        return self._totals.as_text(self._summary.path.parent)
 
     def _sum_up(self) -> None:
-        if self._table and (actions := self._totals.actions()):
-            rows = [(a.label, a.count, f"{a.total:.1f} s", f"{a.mean:.1f} s") for a in actions]
-            with self._printing():
-                say()
-                say_table([("action", "events", "total", "mean"), *rows])
-        if self._summary:
-            self._totals.write(self._summary)
-            _announce([self._summary])
+        if self._table:
+            self._table.add_totals(self._totals)
+        lacks = self._failures.sources
+        with passing_to(self._failures):
+            if self._live_summary:
+                self._live_summary.rewrite(self._summary_text())
+                self._live_summary.close()
+            elif self._summary:
+                with self._summary.saving(lacks=lacks) as scratch:
+                    write_text(scratch, [self._summary_text()])
+                tell(f"Wrote {self._summary.path}")
         if self._timeline:
             from actionvote.export.timeline import write_timeline
 
-            write_timeline(self._timeline, self._bars, durations=self._durations)
-            _announce([self._timeline])
-
-
-class _Table:
-    """Events for a reader, a row at a time. The label comes last, since its width is not known."""
-
-    def __init__(self) -> None:
-        self._video: str | None = None
-
-    def add(self, event: Event) -> None:
-        if event.video != self._video:
-            self._video = event.video
-            say(f"{event.video}:")
-            _say_row("start", "end", "track", "confidence", "action")
-        times = clock(event.start), clock(event.end)
-        _say_row(*times, str(event.track), f"{event.confidence:.0%}", event.label)
-        for at in event.boxes:
-            corners = ",".join(f"{corner:.0f}" for corner in at.box)
-            say(f"      frame {at.frame} at {at.time:.2f} s: {corners}")
-
-    def add_empty(self, video: str) -> None:
-        self._video = None
-        say(f"{video}: no events")
-
-
-def clock(time: float) -> str:
-    """Spell seconds as a player shows them, and as a label table may: ``1:02:03.50``."""
-    minutes, hundredths = divmod(round(time * 100), 6000)
-    return f"{minutes // 60}:{minutes % 60:02}:{hundredths / 100:05.2f}"
-
-
-def _entries(videos: Iterable[str]) -> Iterator[str]:
-    """Name the sources as their events will: a feature file may hold several videos."""
-    for video in videos:
-        entries = []
-        with suppress(InputError):  # Reading it will report the cause.
-            entries = entry_names(Path(video)) if is_feature_file(video) else []
-        yield from [f"{video}#{entry}" for entry in entries] if len(entries) > 1 else [video]
-
-
-def _say_row(start: str, end: str, track: str, confidence: str, label: str) -> None:
-    say(f"{start:>12}{end:>12}{track:>7}{confidence:>12}  {label}")
-
-
-def _announce(paths: Iterable[Path]) -> None:
-    for path in paths:
-        tell(f"Wrote {path}")
+            with passing_to(self._failures):
+                with self._timeline.saving(lacks=lacks) as scratch:
+                    write_timeline(scratch, self._bars, durations=self._durations)
+                tell(f"Wrote {self._timeline.path}")

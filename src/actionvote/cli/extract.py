@@ -34,7 +34,7 @@ def extract(
     The features are motion for npz and hoghof for stip, unless --features says otherwise.
     """
     from actionvote.cli.inputs import expand_folders
-    from actionvote.cli.outputs import check_output, keep_if_incomplete
+    from actionvote.cli.outputs import OutputFile, keep_if_incomplete
     from actionvote.datasets.feature_files import is_feature_file
     from actionvote.features.extraction import Extraction
     from actionvote.features.files import FeatureRecord, write_features
@@ -46,7 +46,7 @@ def extract(
     settings = choose_settings(preset=preset, features=features, size=size, hog3d=hog3d).features
     crop, failures = parse_region(region), Failures()
     videos = expand_folders(videos, failures)
-    check_output(output, inputs=videos, kind="feature file")
+    target = OutputFile(output, "feature file", inputs=videos)
     sizes: list[int] = []
 
     def records(progress: Progress) -> Iterator[FeatureRecord]:
@@ -61,8 +61,8 @@ def extract(
             raise Exit(1)
         keep_if_incomplete(output, failures)
 
-    with progress_bar("Extracting") as progress:
-        write_features(output, records(progress), format=file_format)
+    with progress_bar("Extracting") as progress, target.saving() as scratch:
+        write_features(scratch, records(progress), format=file_format)
     points = counted(sum(sizes), f"{settings.kind} point")
     say(f"Wrote {output}: {points} of {counted(len(sizes), 'video')}.")
     if not is_feature_file(output) or (file_format == "stip") != as_text:

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from actionvote.datasets.feature_files import is_feature_file
+from actionvote.datasets.feature_files import entry_names, is_feature_file
 from actionvote.errors import InputError
 from actionvote.runtime.progress import OnError, passing_to
+from actionvote.video.addresses import redact
 from actionvote.video.source import find_videos
 
 
@@ -25,3 +27,11 @@ def expand_folders(names: Iterable[str], on_error: OnError) -> list[str]:
                 raise InputError(name, "the folder holds no videos")
             expanded += [name if path == folder else str(path) for path in found]
     return expanded
+
+
+def result_names(video: str) -> list[str]:
+    """Name a source as its results will: a feature file may hold several videos."""
+    name, entries = redact(video), []
+    with suppress(InputError):  # Reading it will report the cause.
+        entries = entry_names(Path(video)) if is_feature_file(video) else []
+    return [f"{name}#{entry}" for entry in entries] if len(entries) > 1 else [name]

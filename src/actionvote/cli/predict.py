@@ -1,15 +1,14 @@
 """``actionvote predict``."""
 
-import json
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from actionvote.cli.console import Failures, progress_bar, say, say_json, tell
+from actionvote.cli.console import Failures, outlasting_stdout, progress_bar, say, say_json
 from actionvote.cli.options import Json, ModelFile, Region, Videos, Work, parse_region
-from actionvote.errors import InputError
 from actionvote.runtime.progress import passing_to
 
 if TYPE_CHECKING:
@@ -37,52 +36,61 @@ def predict(
         Option(
             metavar="ANSWERS",
             readable=False,
-            help="Pass over the videos that this earlier output of --json answers.",
+            help="Print only the answers that this earlier output of --json lacks.",
         ),
     ] = None,
     region: Region = None,
     work: Work,
 ) -> None:
     """Say which action each video shows."""
-    from actionvote.cli.inputs import expand_folders
+    from actionvote.cli.inputs import expand_folders, result_names
     from actionvote.export.records import prediction_record
     from actionvote.recognizer.recognizer import load
 
-    crop = parse_region(region)
-    recognizer = load(model, **vars(work))
-    failures = Failures()
+    crop, failures = parse_region(region), Failures()
     videos = expand_folders(videos, failures)
+    batch = printed = None
+    if resume:
+        from actionvote.cli.resume import PrintedAnswers
+        from actionvote.journal.batch import ResumableBatch
+        from actionvote.journal.recipe import load_with_recipe
+        from actionvote.journal.store import Journal
+
+        options = {"predict": True, "boxes": boxes or bool(render), "region": crop}
+        recognizer, recipe = load_with_recipe(model, options, **vars(work))
+        printed = PrintedAnswers(resume)
+        # Another model's answers are to be noticed before any is added to them.
+        ordered = sorted(videos, key=lambda video: result_names(video)[0] not in printed)
+        batch = ResumableBatch(Journal.of_user(), recipe, ordered)
+    else:
+        recognizer = load(model, **vars(work))
     drawn = {}
     if render:
-        from actionvote.cli.outputs import plan_drawing
+        from actionvote.cli.drawings import plan_drawing, save_drawing
 
         drawn = plan_drawing(render, model, videos)
-    answered = _answered_in(resume) if resume else set()
-    videos = [video for video in videos if video not in answered]
     locate = boxes or (bool(drawn) and recognizer.model.settings.has_votes)
-    with progress_bar("Recognising") as progress:
-        for answer in recognizer.recognize_each(
-            videos, boxes=locate, region=crop, progress=progress, on_error=failures
-        ):
+
+    with outlasting_stdout(bool(drawn)), progress_bar("Recognising") as progress:
+
+        def find(some: Sequence[str]) -> Generator["Prediction", None, None]:
+            yield from recognizer.recognize_each(
+                some, boxes=locate, region=crop, progress=progress, on_error=failures
+            )
+
+        for answer in batch.results(find) if batch else find(videos):
             shown = answer if boxes else replace(answer, boxes=())
-            if as_json:
+            if printed and answer.video in printed:
+                printed.confirm(prediction_record(shown, boxes=boxes))
+            elif as_json:
                 say_json(prediction_record(shown, boxes=boxes))
             else:
                 _say_answer(shown)
-            if drawn:
-                _draw(answer, drawn[answer.video], work.jobs, failures)
+            if output := drawn.get(answer.video):
+                origin = batch.origins.get(answer.video) if batch else None
+                with passing_to(failures):
+                    save_drawing(answer.video, [answer], output, origin=origin, jobs=work.jobs)
     failures.exit_if_any()
-
-
-def _answered_in(path: Path) -> set[str]:
-    """List the videos in a file of JSON lines. The first run of a batch has no such file yet."""
-    if not path.exists():
-        return set()
-    try:
-        with path.open("rb") as lines:
-            return {json.loads(line)["video"] for line in lines if line.strip()}
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise InputError(path, "has a line that is not a whole answer of predict --json") from error
 
 
 def _say_answer(answer: "Prediction") -> None:
@@ -95,11 +103,3 @@ def _say_answer(answer: "Prediction") -> None:
     for at in answer.boxes:
         corners = ",".join(f"{corner:.0f}" for corner in at.box)
         say(f"  frame {at.frame} at {at.time:.2f} s: {corners}")
-
-
-def _draw(answer: "Prediction", path: Path, jobs: int | None, failures: Failures) -> None:
-    from actionvote.export.render import render
-
-    with passing_to(failures):
-        render(answer.video, [answer], path, jobs=jobs)
-        tell(f"Wrote {path}")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from actionvote.cli.console import progress_bar, say, say_json, tell
+from actionvote.cli.console import outlasting_stdout, progress_bar, say, say_json, tell
 from actionvote.cli.evaluate import Report, say_figures
 from actionvote.cli.options import Json, Work
 
@@ -29,27 +29,28 @@ def reproduce(
     work: Work,
 ) -> None:
     """Repeat the paper's experiments, beside its published figures."""
-    from actionvote.cli.outputs import check_output
+    from actionvote.cli.outputs import OutputFile
     from actionvote.evaluate.paper import protocols
     from actionvote.evaluate.paper.tables import all_tables
 
-    if report:
-        check_output(report, inputs=[folder])
+    page = OutputFile(report, "report", inputs=[folder]) if report else None
     with progress_bar("Reproducing") as progress:
         run = protocols.reproduce(
             dataset, folder, baselines=baselines, seed=seed, progress=progress, **vars(work)
         )
-    if json:
-        say_json(run.as_dict())
-    else:
-        say(f"{run.dataset.name}: {len(run.dataset.examples):,} clips; {run.main.protocol}.")
-        for note in run.notes:
-            say(note)
-        say()
-        for table in all_tables(run):
-            say_figures(table)
-    if report:
-        from actionvote.evaluate.report.reproduction import write_report
+    with outlasting_stdout(bool(page)):
+        if json:
+            say_json(run.as_dict())
+        else:
+            say(f"{run.dataset.name}: {len(run.dataset.examples):,} clips; {run.main.protocol}.")
+            for note in run.notes:
+                say(note)
+            say()
+            for table in all_tables(run):
+                say_figures(table)
+        if page:
+            from actionvote.evaluate.report.reproduction import write_report
 
-        write_report(run, report)
-        tell(f"Wrote {report}")
+            with page.saving() as scratch:
+                write_report(run, scratch)
+            tell(f"Wrote {report}")

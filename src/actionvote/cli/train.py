@@ -29,7 +29,7 @@ def train(
     A video that cannot be read is named and left out. The model is then written only if it would
     not replace an earlier one, and the exit status is 1.
     """
-    from actionvote.cli.outputs import check_output, keep_if_incomplete
+    from actionvote.cli.outputs import OutputFile, keep_if_incomplete
     from actionvote.datasets.read import read_examples
     from actionvote.recognizer.recognizer import ActionRecognizer
 
@@ -39,7 +39,7 @@ def train(
         settings.require_votes("--actor-boxes")
     crop = parse_region(region)
     examples = read_examples(data)
-    check_output(output, inputs=[data, actor_boxes, *(e.video for e in examples)], kind="model")
+    OutputFile(output, "model", inputs=[data, actor_boxes, *(e.video for e in examples)])
     failures = Failures()
     with progress_bar("Teaching") as progress:
         recognizer.fit(

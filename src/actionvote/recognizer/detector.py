@@ -30,8 +30,6 @@ class Finished:
     duration: float
     """Seconds."""
     warnings: tuple[str, ...] = ()
-    replayed: bool = False
-    """Whether an earlier, interrupted run found the events."""
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,21 @@ StrPath = str | os.PathLike[str]
 def replacing(path: StrPath, *, durable: bool = True) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once the block has succeeded.
 
-    The scratch file keeps the suffix, from which encoders choose their format. A file that
-    can be made again need not be `durable`, which spares it the wait for the disk.
+    A file that can be made again need not be `durable`, which spares it the wait for the disk.
+    """
+    with scratch_beside(path) as scratch:
+        yield scratch
+        if durable:
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+        put_in_place(scratch, Path(path).resolve())
+
+
+@contextmanager
+def scratch_beside(path: StrPath) -> Iterator[Path]:
+    """Yield a hidden path that ends with the block. A failure to write it is `path`'s.
+
+    The scratch file keeps the suffix, from which encoders choose their format.
     """
     target = Path(path).resolve()
     scratch = target.with_name(f".{secrets.token_hex(6)}.partial{target.suffix}")
@@ -29,16 +42,21 @@ def replacing(path: StrPath, *, durable: bool = True) -> Iterator[Path]:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
-            if durable:
-                with scratch.open("rb+") as written:
-                    os.fsync(written.fileno())
-            with suppress(OSError):
-                shutil.copymode(target, scratch)
-            scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise OutputError(path, f"cannot be written: {error.strerror or error}") from error
+    except OutputError as error:
+        if error.source != str(scratch):
+            raise
+        raise OutputError(path, error.cause) from error
+
+
+def put_in_place(scratch: Path, target: Path) -> None:
+    """Rename a file in one step. It takes the permissions of the one that it replaces."""
+    with suppress(OSError):
+        shutil.copymode(target, scratch)
+    scratch.replace(target)
 
 
 def cache_folder() -> Path:
