@@ -23,7 +23,7 @@ def outputs(inputs: Inputs) -> Figures:
         raise RuntimeError("no event was found in a recording of taught clips")
     frames = len(video.times)
     details = f"{frames:,} frames of {video.width}x{video.height}, enlarged"
-    seconds = timed(partial(render, video, found, scratch / "drawn.mp4")).cpu
+    seconds = timed(partial(render, video, found, scratch / "api.mp4")).cpu
     yield Figure("Rendering, API", frames / seconds, "frames/s", details)
     line = "detect", model, video.path, "--render", scratch / "drawn.mp4", "-o", scratch / "e.csv"
     seconds = timed(partial(run, *line, *ALONE)).cpu
