@@ -2,8 +2,8 @@
 
     python -m benchmarks.accuracy DATA [MEASURE...]
 
-DATA holds ``weizmann/``, ``kth/`` and ``jhmdb.csv``. Accuracy is the mean over classes, from the
-top score. No tested subject or source video is ever taught.
+DATA holds ``weizmann/``, ``kth/``, ``jhmdb.csv``, ``fights.csv`` and ``biisc.csv``. Accuracy is the
+mean over classes, from the top score. No tested subject or source video is ever taught.
 """
 
 import argparse
@@ -15,11 +15,11 @@ from typing import Any
 
 import numpy as np
 
-from actionvote import ActionRecognizer, VotingClassifier, read_examples
+from actionvote import ActionRecognizer, Prediction, VotingClassifier, read_examples
 from actionvote.classify.interface import Verdict
 from actionvote.features.motion.layout import BINS, DIRECTIONS, HISTOGRAM_VALUES, MIRROR
-from actionvote.recognizer.clips import Clip
-from actionvote.recognizer.model import Bag
+from actionvote.model.bags import Bag
+from actionvote.model.clips import Clip
 from actionvote.runtime.arrays import Bytes
 from benchmarks import distortions
 
@@ -40,9 +40,9 @@ _KTH_IN_WEIZMANN = {"walking": "walk", "running": "run", "handwaving": "wave2"}
 
 @cache
 def clips_of(data: Path) -> list[Clip]:
-    """Extract a set, in the order that a model keeps, so that figures equal `evaluate`'s."""
+    """Extract a set, in the order that a model keeps, so that the votes are a model's."""
     found = ActionRecognizer().extract_clips(read_examples(data))
-    return sorted(found, key=lambda clip: Bag.of(clip, {}).clip.identity)
+    return sorted(found, key=lambda clip: Bag.of(clip, {}).clip.digest)
 
 
 def by_group(clips: Sequence[Clip], *, teach_one: bool = False) -> Iterator[Split]:
@@ -53,10 +53,19 @@ def by_group(clips: Sequence[Clip], *, teach_one: bool = False) -> Iterator[Spli
         yield (own, rest) if teach_one else (rest, own)
 
 
-def answers(
+def answers(splits: Iterator[Split]) -> list[tuple[str, Prediction]]:
+    """Teach and test each split. Return every tested clip's true label and answer."""
+    found = []
+    for taught, tested in splits:
+        recognizer = ActionRecognizer().fit_clips(taught)
+        found += [(clip.example.label, recognizer.recognize_clip(clip)) for clip in tested]
+    return found
+
+
+def votes_alone(
     splits: Iterator[Split], edit: Edit = np.asarray, **changes: Any
 ) -> list[tuple[str, Verdict]]:
-    """Teach and test each split. Return every tested clip's true label and verdict."""
+    """Do the same with no head, and with `changes` to the voting."""
     found = []
     for taught, tested in splits:
         classifier = VotingClassifier(**DEFAULT | changes).fit(
@@ -69,7 +78,7 @@ def answers(
     return found
 
 
-def accuracy(found: Sequence[tuple[str, Verdict]]) -> float:
+def accuracy(found: Sequence[tuple[str, Prediction | Verdict]]) -> float:
     truth, top = zip(*((label, str(verdict.top)) for label, verdict in found), strict=True)
     classes = set(truth)
     return 100 * float(
@@ -79,7 +88,7 @@ def accuracy(found: Sequence[tuple[str, Verdict]]) -> float:
     )
 
 
-def describe(found: Sequence[tuple[str, Verdict]]) -> str:
+def describe(found: Sequence[tuple[str, Prediction | Verdict]]) -> str:
     top = sum(verdict.top == label for label, verdict in found)
     named = sum(verdict.label == label for label, verdict in found)
     return f"{accuracy(found):.1f}%; {top} of {len(found)} right, {named} after refusals"
@@ -91,6 +100,8 @@ def protocols(data: Path) -> dict[str, Callable[[], Iterator[Split]]]:
         "Weizmann, leave one subject out": lambda: by_group(weizmann),
         "Weizmann, taught by one subject": lambda: by_group(weizmann, teach_one=True),
         "J-HMDB, five folds": lambda: by_group(jhmdb),
+        "Fights, four folds": lambda: by_group(clips_of(data / "fights.csv")),
+        "BIISC, leave one person out": lambda: by_group(clips_of(data / "biisc.csv")),
         "J-HMDB, half the classes with a tenth of the clips": lambda: _unbalanced(by_group(jhmdb)),
     }
 
@@ -180,9 +191,9 @@ def transfer(data: Path) -> Figures:
 
 
 def ablation(data: Path) -> Figures:
-    """Take away one part at a time. The columns are those of `protocols`."""
+    """Take away the pooled head, then each part of the votes. The columns are `protocols`."""
     variants: dict[str, dict[str, Any]] = {
-        "the default": {},
+        "no pooled head": {},
         "no mirroring": {"mirror": None},
         "no class balance": {"balance": False},
         "one vote for the nearest neighbour": {"rule": "vote"},
@@ -195,7 +206,7 @@ def ablation(data: Path) -> Figures:
         "exact search": {"index": "exact"},
     }
     for name, changes in variants.items():
-        row = (accuracy(answers(splits(), **changes)) for splits in protocols(data).values())
+        row = (accuracy(votes_alone(splits(), **changes)) for splits in protocols(data).values())
         yield name, "  ".join(f"{figure:5.1f}" for figure in row)
 
 
@@ -228,7 +239,7 @@ def _relabelled(clip: Clip, label: str) -> Clip:
 
 def _mirrored(clip: Clip) -> Clip:
     features = replace(clip.features, descriptors=clip.features.descriptors.take(MIRROR, axis=1))
-    return replace(clip, stretch=replace(clip.stretch, features=features))
+    return replace(clip, footage=replace(clip.snippet, features=features))
 
 
 def _facing_like(clip: Clip, model: Clip) -> Clip:

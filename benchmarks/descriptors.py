@@ -13,12 +13,12 @@ import numpy as np
 
 from actionvote.classify.interface import as_bytes
 from actionvote.classify.projection import Projection
+from actionvote.features.extractors import new_extractor
 from actionvote.features.settings import (
-    MOTION_SIZE,
-    PAPER_SIZE,
     SIZES,
     FeatureKind,
     FeatureSettings,
+    family_of,
 )
 from actionvote.features.stream import stream_features
 from actionvote.runtime.arrays import Bytes
@@ -65,7 +65,7 @@ def kept_descriptors(
 
 
 def _gather(videos: Sequence[Path], kind: FeatureKind, count: int) -> Bytes:
-    mirror = FeatureSettings(kind, PAPER_SIZE).new_extractor().mirror
+    mirror = new_extractor(FeatureSettings(kind, family_of(kind).size)).mirror
     found: list[list[Bytes]] = [[] for _ in videos]
     turn = 0
     while count:
@@ -79,10 +79,10 @@ def _gather(videos: Sequence[Path], kind: FeatureKind, count: int) -> Bytes:
 
 def _extract(path: Path, kind: FeatureKind, scale: float) -> Bytes:
     video = open_video(path)
-    size = min(video.width, video.height, MOTION_SIZE if kind == "motion" else PAPER_SIZE)
+    size = min(video.width, video.height, family_of(kind).size)
     if size * scale < SIZES[0]:
         raise ValueError("these videos do not hold that many descriptors")
     settings = FeatureSettings(kind, round(size * scale))
-    frames = read_frames(video, size=settings.size, blend=settings.blend)
+    frames = read_frames(video, size=settings.size, blend=settings.family.blend)
     stretches = stream_features(frames, settings)
     return np.concatenate([as_bytes(stretch.features.descriptors) for stretch in stretches])

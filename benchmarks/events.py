@@ -21,7 +21,7 @@ from actionvote.datasets.boxes import read_actor_boxes
 from actionvote.datasets.example import Example
 from actionvote.datasets.kth import read_kth
 from actionvote.evaluate.events import Span, frame_accuracy, mean_box_iou, score_events
-from actionvote.locate.results import Event
+from actionvote.results.types import Event
 from actionvote.video.frames import RATE
 from benchmarks import scenes
 from benchmarks.scenes import Scene, Take

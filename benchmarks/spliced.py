@@ -4,19 +4,19 @@ Each function writes its videos and a label table into a folder, and returns the
 A person's recordings share a group, so no tested person is ever taught.
 """
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from actionvote import read_examples
+from actionvote import Example, read_examples
 from actionvote.runtime.arrays import Bytes
 from actionvote.video.frames import RATE
 from actionvote.video.writer import write_video
 from benchmarks.distortions import read_grey
 from benchmarks.scenes import noisy
+from benchmarks.tables import write_table
 
 Bouts = Sequence[tuple[str, Bytes]]
 """The actions of one recording in order, each with its frames."""
@@ -64,14 +64,13 @@ def _joined(data: Path, folder: Path, *, parts: int) -> Path:
 
 def _write(folder: Path, recordings: Mapping[tuple[str, int], Bouts]) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
-    rows = [("video", "label", "start", "end", "group")]
+    rows = []
     for (person, part), bouts in recordings.items():
         name = f"{person}-{part}.mp4"
         grey = np.concatenate([frames for _, frames in bouts])
         write_video(folder / name, ((n / RATE, np.dstack([g] * 3)) for n, g in enumerate(grey)))
-        rows += [(name, *bout, person) for bout in _ranges(bouts)]
-    with (folder / "labels.csv").open("w", newline="") as table:
-        csv.writer(table).writerows(rows)
+        rows += [Example(folder / name, *bout, group=person) for bout in _ranges(bouts)]
+    write_table(folder / "labels.csv", rows)
     return folder / "labels.csv"
 
 

@@ -5,7 +5,7 @@ from functools import cache
 import av
 import numpy as np
 
-from actionvote.demo.figures import draw_clip
+from actionvote.demo.figures import draw_clip, draw_scene
 
 ACTIONS = ("jump", "walk", "wave")
 
@@ -13,6 +13,16 @@ ACTIONS = ("jump", "walk", "wave")
 @cache
 def frames_of(action, seed, seconds=1.6):
     return draw_clip(action, seed=seed, seconds=seconds, size=(128, 96))
+
+
+def held(action, figure, *, seconds=1.6, seed=0):
+    """Hold the pose in which a figure is farthest into an action, with sensor noise."""
+    frames = frames_of(action, figure).astype(float)
+    empty = draw_scene([], seconds=0.04, size=(128, 96), seed=figure).frames[0]
+    tops = (abs(frames - empty) > 25).any(axis=2).argmax(axis=1)
+    pose = frames[abs(tops - np.median(tops)).argmax()]
+    noise = np.random.default_rng(seed).normal(0, 1.5, (round(25 * seconds), *pose.shape))
+    return (pose + noise).clip(0, 255).astype(np.uint8)
 
 
 def save(path, frames, *, fps=25, codec="libx264", keyframes=25):
@@ -48,7 +58,7 @@ def bouncing(count):
     return frames
 
 
-def assert_same_stretch(found, expected):
+def assert_same_snippet(found, expected):
     assert len(expected.features) > 0
     assert found.geometry == expected.geometry
     np.testing.assert_array_equal(found.shown, expected.shown, strict=True)

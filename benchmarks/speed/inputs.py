@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 from actionvote import ActionRecognizer, Example, load, read_examples
-from actionvote.datasets.table import write_table
-from actionvote.recognizer.settings import Preset
+from actionvote.model.settings import Preset
 from actionvote.video.source import find_videos
 from benchmarks.streaming import Reel, make_reel, repeat
+from benchmarks.tables import write_table
 from tests.video.clips import encode
 
 PRESETS: tuple[Preset, ...] = "default", "paper"

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from actionvote import ActionRecognizer, cross_validate
-from actionvote.recognizer.clips import Clip
+from actionvote.model.clips import Clip
 from benchmarks.speed.clocks import ALONE, run, timed
 from benchmarks.speed.figures import Figure, Figures
 from benchmarks.speed.inputs import Inputs
@@ -57,7 +57,7 @@ def other_methods(inputs: Inputs) -> Figures:
             start = time.process_time()
             clips = extracted[kind] = recognizer.extract_clips(inputs.weizmann)
             seconds = time.process_time() - start
-            frames = sum(len(clip.stretch.shown) for clip in clips)
+            frames = sum(len(clip.snippet.shown) for clip in clips)
             yield Figure(f"Extracting {kind}", frames / seconds, "frames/s", "Weizmann")
         taught = [clip for clip in extracted[kind] if clip.example.video not in held]
         tested = [clip for clip in extracted[kind] if clip.example.video in held]

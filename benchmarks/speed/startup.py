@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import actionvote
-from actionvote.recognizer.settings import Preset
+from actionvote.model.settings import Preset
 from benchmarks.speed.clocks import run, timed
 from benchmarks.speed.figures import Figure, Figures
 from benchmarks.speed.inputs import Inputs

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from actionvote import Example
-from actionvote.datasets.table import write_table
 from benchmarks.search import Row
 from benchmarks.speed.__main__ import SECTIONS
 from benchmarks.speed.figures import Figure
 from benchmarks.speed.neighbors import judge
+from benchmarks.tables import write_table
 from tests.footage import frames_of, save
 
 ACTIONS = "jack", "jump"

@@ -3,8 +3,8 @@
 import re
 
 from actionvote import read_examples
-from actionvote.datasets.table import write_table
 from benchmarks.streaming import main
+from benchmarks.tables import write_table
 
 
 def test_both_measures_see_their_events(data, tmp_path, capsys):

@@ -103,6 +103,6 @@ def test_balance_keeps_a_rare_action_from_being_drowned(data):
             )
             for n, one in enumerate(skips)
         )
-        return accuracy.accuracy(accuracy.answers(splits, balance=balance))
+        return accuracy.accuracy(accuracy.votes_alone(splits, balance=balance))
 
     assert recall(balance=True) > recall(balance=False) + 15

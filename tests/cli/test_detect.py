@@ -12,8 +12,7 @@ import pytest
 from actionvote import open_video
 from actionvote.errors import InputError
 from actionvote.export.events import FORMATS
-from actionvote.locate.events import EventFinder
-from actionvote.recognizer.detector import Detector
+from actionvote.recognizer.pipeline import Pipeline
 from tests.footage import save
 from tests.recordings import duo, new_recognizer, solo
 from tests.video.streams import live_ts, serve_http, serve_rtsp
@@ -166,15 +165,15 @@ def test_a_bag_of_words_is_wrong_usage(shell, clips):
 @pytest.fixture
 def reading(monkeypatch):
     """Lists the videos that are read, and interrupts the first run that comes to ``solo.mp4``."""
-    read, new_finder = [], Detector.new_finder
+    read, begin = [], Pipeline.__init__
 
-    def spy(detector, video):
+    def spy(pipeline, detector, video, *, live):
         read.append(Path(video).stem)
         if read.count("solo") == 1 and read[-1] == "solo":
             raise KeyboardInterrupt
-        return new_finder(detector, video)
+        begin(pipeline, detector, video, live=live)
 
-    monkeypatch.setattr(Detector, "new_finder", spy)
+    monkeypatch.setattr(Pipeline, "__init__", spy)
     return read
 
 
@@ -249,14 +248,14 @@ def test_a_file_that_lacked_the_same_input_is_replaced(detect):
 def test_a_video_that_fails_midway_keeps_its_own_earlier_file(detect, monkeypatch):
     command = ["videos/solo.mp4", "videos/idle.mp4", "-o", "out.vtt", "--no-cache"]
     detect(*command)
-    complete, feed = Path("out.solo.vtt").read_text(), EventFinder.feed
+    complete, flush = Path("out.solo.vtt").read_text(), Pipeline.flush
 
-    def fail_after_an_event(finder, stretch):
-        for event in feed(finder, stretch):
+    def fail_after_an_event(pipeline):
+        for event in flush(pipeline):
             yield event
             raise InputError(event.video, "the disk has gone")
 
-    monkeypatch.setattr(EventFinder, "feed", fail_after_an_event)
+    monkeypatch.setattr(Pipeline, "flush", fail_after_an_event)
     outcome = detect(*command)
     assert (outcome.status, Path("out.solo.vtt").read_text()) == (1, complete)
     assert Path("out.solo.partial-1.vtt").read_text().count("-->") == 1
@@ -334,3 +333,12 @@ def test_a_password_is_in_no_error(detect, shell, model):
         outcomes = detect(address), detect(f"x{address}"), shell("detect", address, model)
     assert [(outcome.status, len(outcome.err)) for outcome in outcomes] == [(1, 1), (1, 1), (2, 1)]
     assert "hunter2" not in str(outcomes)
+
+
+def test_the_number_of_actors_is_passed_on_and_checked(detect):
+    save(Path("pair.mp4"), duo("jack", "jack"))
+    for stated, tracks in [([], [0, 1]), (["--actors", 1], [0])]:
+        records = detect("pair.mp4", "--json", *stated).records
+        assert sorted(record["track"] for record in records) == tracks
+    refused = detect("pair.mp4", "--actors", 0)
+    assert (refused.status, refused.err) == (2, ["error: expected actors from 1 to 64, got 0"])

@@ -52,7 +52,7 @@ def test_resuming_prints_only_what_is_missing_and_works_out_nothing_twice(resume
     lines = resume("--no-cache", "--boxes").out
     assert len(lines) == 6
     Path("answers.jsonl").write_text("\n".join(lines[:4]))
-    monkeypatch.delattr(answers, "answer")
+    monkeypatch.delattr(answers, "_answer")
     assert resume("--no-cache", "--boxes").out == lines[4:]
     assert Path("answers.jsonl").read_text().splitlines() == lines
 

@@ -6,7 +6,7 @@ import pytest
 
 from actionvote import DataError, Example, InputError
 from actionvote.datasets.dataframes import read_data_frame
-from actionvote.datasets.table import write_table
+from benchmarks.tables import write_table
 
 
 def without_origins(examples):

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 from actionvote.datasets.example import Example
 from actionvote.datasets.read import read_examples
-from actionvote.datasets.table import read_table, write_table
 from actionvote.errors import ActionVoteError, DataError, UsageError
+from benchmarks.tables import write_table
 from tests.datasets.files import brief, put, put_videos, put_workbook
+from tests.tables import read_table
 
 CLEAN = "video,label,start,end\nclips/a.avi,café,0.5,1.25\nclips/b.avi,run,0,2\n"
 EXPECTED = [("a.avi", "café", 0.5, 1.25), ("b.avi", "run", 0, 2)]

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from actionvote.datasets.example import Example
 from actionvote.evaluate.results import Evaluation, Outcome
-from actionvote.locate.results import Prediction
-from actionvote.recognizer.settings import choose_settings
+from actionvote.model.settings import choose_settings
+from actionvote.results.types import Prediction
 
 
 def outcome(truth, top, confidence=0.9, *, refused=False, video="clip.txt"):

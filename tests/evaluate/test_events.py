@@ -14,7 +14,7 @@ from actionvote.evaluate.events import (
     mean_box_iou,
     score_events,
 )
-from actionvote.locate.results import Event
+from actionvote.results.types import Event
 
 
 def walk(start, end, confidence=1.0):

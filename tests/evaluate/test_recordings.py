@@ -17,13 +17,13 @@ from actionvote import (
 )
 from actionvote.cli.app import run
 from actionvote.datasets.boxes import ACTOR_BOX
-from actionvote.datasets.table import write_table
 from actionvote.demo.figures import Actor, draw_scene
 from actionvote.evaluate.event_results import EventEvaluation
 from actionvote.evaluate.events import Span
 from actionvote.evaluate.recordings import box_overlaps, recording_folds
 from actionvote.evaluate.report.recordings import write_event_report
-from actionvote.locate.rules import EventRules
+from actionvote.results.rules import EventRules
+from benchmarks.tables import write_table
 from tests.footage import save
 
 ACTS = ("jump", 0.2, 1.6), ("jack", 3.0, 4.4)
@@ -115,7 +115,11 @@ def test_one_action_has_events_and_what_is_unlabelled_counts_against_it(labelled
     examples = [e for e in read_examples(labelled / "labels.csv") if e.label == "jump"]
     write_table(tmp_path / "jumps.csv", examples)
     command = ["evaluate", str(tmp_path / "jumps.csv"), "--events", "--no-reject"]
-    for more, precision in [([], "50.0%"), (["--background"], "100.0%")]:
+    for more, precision in [
+        (["--classifier", "vote"], "50.0%"),
+        (["--background"], "100.0%"),
+        ([], "100.0%"),
+    ]:
         assert run(command + more) == 0
         assert f"Event precision: {precision}" in capsys.readouterr().out
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from actionvote.evaluate.report.evaluation import MOST_MISTAKES, write_report
-from actionvote.evaluate.results import Step
+from actionvote.evaluate.results import CurvePoint
 from actionvote.video.writer import write_video
 from tests.evaluate.outcomes import evaluation, outcome
 
@@ -72,7 +72,7 @@ def test_only_so_many_mistakes_are_shown(report):
     ],
 )
 def test_the_advice_follows_the_learning_curve(report, accuracies, advice):
-    page = report(outcome("a", "a"), learning_curve=tuple(map(Step, (1, 2), accuracies)))
+    page = report(outcome("a", "a"), learning_curve=tuple(map(CurvePoint, (1, 2), accuracies)))
     assert advice in page.text
     assert len(page.pictures("svg")) == 1 + (len(accuracies) > 1)
     assert "named every clip rightly" in page.text

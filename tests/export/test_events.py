@@ -12,7 +12,7 @@ from actionvote.datasets.read import read_examples
 from actionvote.errors import UsageError
 from actionvote.export.events import FORMATS, choose_format, event_files, write_events
 from actionvote.export.records import event_record, prediction_record
-from actionvote.locate.results import Event, Evidence, FrameBox, Prediction
+from actionvote.results.types import Event, Evidence, FrameBox, Prediction
 from tests.datasets.files import brief, put, put_videos
 
 BOXES = (FrameBox(12, 0.48, (10, 20, 30, 44), (20, 32)),)

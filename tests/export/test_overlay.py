@@ -3,7 +3,7 @@ import pytest
 
 from actionvote.export.overlay import PALETTE, Overlay
 from actionvote.export.text import draw_tag
-from actionvote.locate.results import VOTER, Event, FrameBox, Prediction
+from actionvote.results.types import VOTER, Event, FrameBox, Prediction
 
 GREY = np.full((120, 160, 3), 128, np.uint8)
 

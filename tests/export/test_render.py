@@ -5,7 +5,7 @@ import pytest
 from actionvote.errors import UsageError
 from actionvote.export.overlay import PALETTE
 from actionvote.export.render import draw_stills, render
-from actionvote.locate.results import Event, FrameBox
+from actionvote.results.types import Event, FrameBox
 from actionvote.video.source import open_video
 
 GREY = np.full((10, 120, 160), 128, np.uint8)

@@ -1,5 +1,5 @@
 from actionvote.export.summary import ActionTotal, Summary
-from actionvote.locate.results import Event
+from actionvote.results.types import Event
 
 EVENTS = [
     Event(video, label, start, end, 0.9, 0, (0, 0, 9, 9))

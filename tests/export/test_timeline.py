@@ -2,7 +2,7 @@ import pytest
 
 from actionvote.errors import UsageError
 from actionvote.export.timeline import draw_timeline, write_timeline
-from actionvote.locate.results import Event
+from actionvote.results.types import Event
 
 
 def event(label, start, end, video="a.avi"):

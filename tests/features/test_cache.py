@@ -8,11 +8,11 @@ import pytest
 from actionvote.errors import UsageError
 from actionvote.features.cache import FeatureCache, cache_key, fingerprint
 from actionvote.features.points import BLOB, POINT, Features
-from actionvote.features.stream import Stretch
+from actionvote.features.stream import Snippet
 from actionvote.video.frames import SOURCE_FRAME, Geometry
-from tests.footage import assert_same_stretch
+from tests.footage import assert_same_snippet
 
-STRETCH = Stretch(
+STRETCH = Snippet(
     Features(np.ones(9, POINT), np.full((9, 1000), 0.5, np.float32), 1, 4, np.ones(2, BLOB)),
     Geometry((0.0, 5.0, 64.0, 53.0), 64, 48),
     np.ones(3, SOURCE_FRAME),
@@ -25,7 +25,7 @@ def test_an_entry_comes_back_with_its_losses(tmp_path):
     cache = FeatureCache(tmp_path, 1 << 30)
     assert cache.get(KEY) is None
     cache.put(KEY, STRETCH)
-    assert_same_stretch(cache.get(KEY), STRETCH)
+    assert_same_snippet(cache.get(KEY), STRETCH)
     assert cache.get(KEY).losses == STRETCH.losses
 
 
@@ -65,10 +65,10 @@ def test_concurrent_users_see_whole_entries_and_keep_the_limit(tmp_path):
         return cache.get(f"a{number % 5}")
 
     with ThreadPoolExecutor(4) as pool:
-        found = [stretch for stretch in pool.map(use, range(100)) if stretch]
+        found = [snippet for snippet in pool.map(use, range(100)) if snippet]
     assert found
-    for stretch in found:
-        assert_same_stretch(stretch, STRETCH)
+    for snippet in found:
+        assert_same_snippet(snippet, STRETCH)
     assert sum(path.stat().st_size for path in tmp_path.glob("a/*")) <= 100_000
 
 

@@ -1,5 +1,6 @@
 import shutil
 import threading
+from dataclasses import replace
 from functools import cache
 
 import cv2
@@ -8,12 +9,13 @@ import pytest
 from actionvote.errors import InputError
 from actionvote.features import pieces
 from actionvote.features.extraction import Extraction, unchanged
+from actionvote.features.extractors import new_extractor
 from actionvote.features.request import Request
-from actionvote.features.settings import FeatureSettings
-from actionvote.features.stream import Stretch, link_tracks, stream_features
+from actionvote.features.settings import HARRIS3D, FeatureSettings
+from actionvote.features.stream import Snippet, stream_features
 from actionvote.video import reader
 from actionvote.video.source import open_video
-from tests.footage import assert_same_stretch, bouncing, save
+from tests.footage import assert_same_snippet, bouncing, save
 
 PAPER, MOTION = FeatureSettings("hoghof", 144), FeatureSettings("motion", 120)
 every_kind = pytest.mark.parametrize("settings", [PAPER, MOTION], ids=["hoghof", "motion"])
@@ -48,39 +50,39 @@ def unseekable(monkeypatch):
 
 @cache
 def in_one_pass(path, settings):
-    chunks = reader.read_frames(open_video(path), size=settings.size, blend=settings.blend)
-    return Stretch.join(list(link_tracks(stream_features(chunks, settings), settings)))
+    chunks = reader.read_frames(open_video(path), size=settings.size, blend=settings.family.blend)
+    return Snippet.join(list(stream_features(chunks, settings)))
 
 
 def extract(request, settings=PAPER, **work):
     streams = Extraction(settings, **{"jobs": 1} | work).streams([request], unchanged)
-    (stretches,) = [list(stream.stretches) for stream in streams]
-    return stretches
+    (snippets,) = [list(stream.snippets) for stream in streams]
+    return snippets
 
 
 @every_kind
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_pieces_join_up_to_one_pass(long, settings, jobs):
-    stretches = extract(Request(long), settings, jobs=jobs)
-    assert len(stretches) >= 3
-    assert_same_stretch(Stretch.join(stretches), in_one_pass(long, settings))
+    snippets = extract(Request(long), settings, jobs=jobs)
+    assert len(snippets) >= 3
+    assert_same_snippet(Snippet.join(snippets), in_one_pass(long, settings))
 
 
 @every_kind
 @pytest.mark.usefixtures("unseekable")
-def test_an_unseekable_video_is_decoded_once_and_comes_in_short_stretches(long, settings, reads):
-    stretches = extract(Request(long), settings, jobs=2)
-    assert [s.features.stop - s.features.start for s in stretches] == [100] * 4
-    assert_same_stretch(Stretch.join(stretches), in_one_pass(long, settings))
+def test_an_unseekable_video_is_decoded_once_and_comes_in_short_snippets(long, settings, reads):
+    snippets = extract(Request(long), settings, jobs=2)
+    assert [s.features.stop - s.features.start for s in snippets] == [100] * 4
+    assert_same_snippet(Snippet.join(snippets), in_one_pass(long, settings))
     extract(Request(long), settings)
     assert len(reads) == 1
 
 
 def test_a_range_reads_only_what_it_needs(long, reads):
-    found = Stretch.join(extract(Request(long, 6.0, 9.0)))
-    assert_same_stretch(found, in_one_pass(long, PAPER).between(150, 225))
+    found = Snippet.join(extract(Request(long, 6.0, 9.0)))
+    assert_same_snippet(found, in_one_pass(long, PAPER).between(150, 225))
     assert found.shown["frame"][[0, -1]].tolist() == [180, 269]
-    extractor = PAPER.new_extractor()
+    extractor = new_extractor(PAPER)
     assert (reads[0][0], reads[-1][1]) == (150 - extractor.context, 225 + extractor.delay)
 
 
@@ -96,11 +98,11 @@ def test_an_interrupted_run_resumes_at_the_next_piece(long, reads, seekable, req
     if not seekable:
         request.getfixturevalue("unseekable")
     streams = Extraction(PAPER, jobs=1).streams([Request(long)], unchanged)
-    done = next(next(streams).stretches).features.stop
+    done = next(next(streams).snippets).features.stop
     streams.close()
     reads.clear()
-    assert_same_stretch(Stretch.join(extract(Request(long))), in_one_pass(long, PAPER))
-    assert reads[0][0] == done - PAPER.new_extractor().context
+    assert_same_snippet(Snippet.join(extract(Request(long))), in_one_pass(long, PAPER))
+    assert reads[0][0] == done - new_extractor(PAPER).context
 
 
 def test_the_cache_follows_content_settings_and_version(tmp_path, reads, monkeypatch):
@@ -119,7 +121,7 @@ def test_the_cache_follows_content_settings_and_version(tmp_path, reads, monkeyp
     assert extracts(Request(video), FeatureSettings("hog", 144))
     assert extracts(Request(video), FeatureSettings("hoghof", 32))
     with monkeypatch.context() as patch:
-        patch.setattr("actionvote.features.stip.extractor.VERSION", "next")
+        patch.setattr("actionvote.features.settings.HARRIS3D", replace(HARRIS3D, version=0))
         assert extracts(Request(video))
     assert extracts(Request(save(video, bouncing(30)[::-1].copy())))
 
@@ -143,7 +145,7 @@ def test_bad_sources_and_unread_streams_disturb_no_other(long, tmp_path, jobs):
         if stream.request is requests[0]:
             continue
         try:
-            outcomes.append(Stretch.join(list(stream.stretches)).features.stop)
+            outcomes.append(Snippet.join(list(stream.snippets)).features.stop)
         except InputError as error:
             outcomes.append(error.source)
     assert outcomes == [*(request.name for request in requests[1:6]), 30, 50]
@@ -154,12 +156,12 @@ def test_bad_sources_and_unread_streams_disturb_no_other(long, tmp_path, jobs):
 def test_the_step_after_extraction_runs_in_the_workers(long):
     threads = set()
 
-    def then(stretch):
+    def then(snippet):
         threads.add(threading.current_thread())
-        return stretch
+        return snippet
 
     for stream in Extraction(PAPER, jobs=2).streams([Request(long, 0, 8)], then):
-        list(stream.stretches)
+        list(stream.snippets)
     assert threads
     assert threading.current_thread() not in threads
 
@@ -181,9 +183,9 @@ def test_spare_cores_decode_big_frames(tmp_path, monkeypatch, jobs, videos, thre
 def change_while_read(video, change):
     """Extract a video, and change its file once the first piece is done."""
     for stream in Extraction(PAPER, jobs=1).streams([Request(video)], unchanged):
-        next(stream.stretches)
+        next(stream.snippets)
         change()
-        list(stream.stretches)
+        list(stream.snippets)
 
 
 def test_a_video_replaced_midway_fails_and_leaves_the_originals_entries_true(long, tmp_path):
@@ -191,7 +193,7 @@ def test_a_video_replaced_midway_fails_and_leaves_the_originals_entries_true(lon
     other = save(tmp_path / "other.mp4", bouncing(480)[:, ::-1].copy(), fps=30)
     with pytest.raises(InputError, match="was replaced while it was being read"):
         change_while_read(video, lambda: other.replace(video))
-    assert_same_stretch(Stretch.join(extract(Request(long))), in_one_pass(long, PAPER))
+    assert_same_snippet(Snippet.join(extract(Request(long))), in_one_pass(long, PAPER))
 
 
 def test_a_video_that_grows_is_read_but_no_longer_cached(tmp_path):

@@ -11,8 +11,7 @@ from actionvote.journal import recipe as recipes
 from actionvote.journal.batch import ResumableBatch
 from actionvote.journal.recipe import Recipe, load_with_recipe
 from actionvote.journal.store import Journal
-from actionvote.locate.results import Event
-from actionvote.recognizer.detector import Finished
+from actionvote.results.types import Event, Finished
 from tests.footage import save
 from tests.recordings import new_recognizer, solo
 

@@ -15,7 +15,7 @@ from actionvote import (
 )
 from actionvote.export.events import write_events
 from actionvote.features.extraction import Extraction
-from actionvote.recognizer.records import extract_records
+from actionvote.recognizer.feature_records import extract_records
 from actionvote.video.reader import pieces
 from tests.footage import save
 from tests.recordings import ACTIONS, SOLO, assert_acts, duo, long_solo, new_recognizer, solo
@@ -155,16 +155,13 @@ def test_an_action_called_still_is_taught_also_from_the_table_of_its_own_events(
     assert list(ActionRecognizer(jobs=1).fit(tmp_path / "events.csv").classes_) == ["jack", "still"]
 
 
-def test_unlabelled_time_is_background_only_on_request():
+@pytest.mark.parametrize("background", [False, True])
+def test_unlabelled_time_that_is_like_no_action_teaches_nothing(background):
     acts = (("jump", 0.2, 1.8), ("jack", 2.6, 5.0))
     examples = [Example(solo(seed, acts), "jump", 0.2, 1.8) for seed in (1, 2, 3)]
-    found = {}
-    for background in (False, True):
-        recognizer = ActionRecognizer(jobs=1, reject=False).fit(examples, background=background)
-        assert ("background" in recognizer.classes_) == background
-        found[background] = recognizer.detect(solo())
-    assert found[False][-1].end > 4
-    assert_acts(found[True], SOLO[:1])
+    recognizer = ActionRecognizer(jobs=1, reject=False).fit(examples, background=background)
+    assert ("background" in recognizer.classes_) == background
+    assert_acts(recognizer.detect(solo()), SOLO[:1])
 
 
 def test_adding_background_keeps_clear_of_what_was_taught_before(tmp_path):

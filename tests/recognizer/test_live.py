@@ -48,14 +48,14 @@ def test_a_break_ends_the_event_at_once_and_the_stream_is_taken_up_again(caplog)
 
 
 def test_falling_behind_drops_frames_and_says_so(monkeypatch):
-    class Stumbling(live.Follower):
-        def feed(self, frames):
+    class Stumbling(live.Pipeline):
+        def feed_frames(self, frames):
             while frames.start == 0 and len(server.sent) < 70:
                 time.sleep(0.01)
-            return super().feed(frames)
+            return super().feed_frames(frames)
 
     monkeypatch.undo()
-    monkeypatch.setattr(live, "Follower", Stumbling)
+    monkeypatch.setattr(live, "Pipeline", Stumbling)
     with serve_rtsp(solo(acts=(("jack", 0, 4),), seconds=6), pace=40, hold=True) as server:
         watching = new_recognizer().watch(server.url)
         with pytest.warns(ActionVoteWarning, match=r"dropped \d+ frames .* to keep up"):
@@ -67,11 +67,11 @@ def test_falling_behind_drops_frames_and_says_so(monkeypatch):
 def test_an_interrupt_is_passed_on_after_the_last_event(monkeypatch):
     fed = threading.Event()
 
-    class Follower(live.Follower):
-        def feed(self, frames):
+    class Watched(live.Pipeline):
+        def feed_frames(self, frames):
             if frames.stop >= 40:
                 fed.set()
-            return super().feed(frames)
+            return super().feed_frames(frames)
 
     class Interrupted(live.SimpleQueue):
         def get(self, timeout):
@@ -79,7 +79,7 @@ def test_an_interrupt_is_passed_on_after_the_last_event(monkeypatch):
             assert fed.wait(60)
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(live, "Follower", Follower)
+    monkeypatch.setattr(live, "Pipeline", Watched)
     monkeypatch.setattr(live, "SimpleQueue", Interrupted)
     with serve_http(live_ts(solo()[:45]), hold=True) as server:
         watching = new_recognizer().watch(server.url)

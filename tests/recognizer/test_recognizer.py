@@ -17,8 +17,7 @@ from actionvote import (
     load,
 )
 from actionvote.demo.figures import clip_scene
-from actionvote.recognizer import answers
-from actionvote.recognizer.clips import describe_losses
+from actionvote.model.clips import describe_losses
 from tests.footage import ACTIONS, frames_of, save
 
 STILL = np.full((30, 96, 128), 90, np.uint8)
@@ -153,16 +152,6 @@ def test_clips_and_actions_without_points_are_named():
     assert action.startswith("the action 'stand' has almost no points")
     with pytest.warns(ActionVoteWarning), pytest.raises(DataError, match="no clip gives any"):
         ActionRecognizer(preset="paper").fit([STILL], ["stand"])
-
-
-def test_a_long_video_is_judged_by_an_even_sample_of_its_votes(paper_model, unseen, monkeypatch):
-    recognizer = load(paper_model)
-    (clip,) = recognizer.extract_clips([Example(unseen[1], "walk")])
-    vote = answers.prepare(recognizer.model)
-    parts = [vote(clip.stretch.between(start, start + 3)) for start in range(0, 40, 3)]
-    monkeypatch.setattr(answers, "MOST_VOTES", len(clip.features) // 3)
-    sample, _ = answers._gather(parts)
-    np.testing.assert_array_equal(sample.distance, vote(clip.stretch).votes.distance[::4])
 
 
 def test_a_bad_video_raises_unless_someone_takes_the_error(taught, paper_model, tmp_path):

@@ -6,7 +6,8 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from actionvote.errors import UsageError
-from actionvote.runtime.executors import LOOK_AHEAD, open_executor
+from actionvote.runtime.executors import open_executor
+from actionvote.runtime.ordering import LOOK_AHEAD
 from actionvote.runtime.threads import single_threaded_libraries
 
 

@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 
 import actionvote
 from actionvote.cli.app import run
-from actionvote.datasets.table import read_table
 from tests.footage import save
 from tests.studio.running import PATIENCE, Studio, browser_page, save_scene
+from tests.tables import read_table
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

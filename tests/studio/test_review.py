@@ -8,14 +8,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from actionvote.datasets.table import read_table
 from actionvote.errors import DataError
 from actionvote.export.events import FORMATS
 from actionvote.journal.recipe import Recipe
-from actionvote.locate.results import VOTER, Event, Evidence, FrameBox
+from actionvote.results.types import VOTER, Event, Evidence, FrameBox
 from actionvote.studio import views
 from actionvote.studio.exports import export_events
 from actionvote.studio.marks import Mark
+from tests.tables import read_table
 
 LEFT, RIGHT = (0, 0, 30, 48), (34, 0, 64, 48)
 

@@ -192,8 +192,8 @@ def test_pieces_of_hours_grow_to_a_minute():
 def test_opening_again_without_probing_gives_the_same_pictures(tmp_path, name):
     codec, options = KINDS[name]
     video = open_video(encode(tmp_path / name, SCENE, codec, options=options))
-    assert video.timeline.reorder_depth > 0
-    probed = replace(video, timeline=replace(video.timeline, reorder_depth=None))
+    assert video.frame_index.reorder_depth > 0
+    probed = replace(video, frame_index=replace(video.frame_index, reorder_depth=None))
     assert_array_equal(read(video).pixels, read(probed).pixels)
 
 

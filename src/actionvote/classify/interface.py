@@ -1,7 +1,7 @@
 """What all classifiers have in common: bags of descriptors in, clip labels out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -29,7 +29,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSet:
     """Taught clips, as the classifiers take them."""
 
     descriptors: Bytes
@@ -40,6 +40,27 @@ class Lesson:
     """For each clip, its place in ``classes_``."""
     groups: Ints
     """For each clip, a number that it shares with clips of the same subject or recording."""
+    labels: Array
+    """The distinct labels, in order."""
+
+    @classmethod
+    def of(
+        cls, bags: Sequence[Array], labels: Sequence[Any], groups: Sequence[Hashable] | None
+    ) -> Self:
+        for what, values in (("labels", labels), ("groups", groups)):
+            if values is not None and (shape := np.array(values, object).shape) != (len(bags),):
+                raise UsageError(f"got {len(bags)} clips but {what} of shape {shape}")
+        if len(bags) == 0:
+            raise UsageError("nothing to learn from: there are no clips")
+        distinct, classes = np.unique(list(labels), return_inverse=True)
+        numbers: dict[Hashable, int] = {}
+        group_numbers = [
+            numbers.setdefault((clip,) if group is None else group, len(numbers))
+            for clip, group in enumerate([None] * len(bags) if groups is None else groups)
+        ]
+        descriptors = np.concatenate([as_bytes(bag) for bag in bags])
+        clip = np.repeat(np.arange(len(bags), dtype=np.int32), [len(bag) for bag in bags])
+        return cls(descriptors, clip, classes, np.array(group_numbers), distinct)
 
 
 def as_bytes(descriptors: Array) -> Bytes:
@@ -78,23 +99,12 @@ class Classifier(Estimator, ABC):
         groups: Sequence[str | None] | None = None,
     ) -> Self:
         """Learn the labels. A clip without a group is a group of its own."""
-        for what, values in (("labels", labels), ("groups", groups)):
-            if values is not None and (shape := np.array(values, object).shape) != (len(bags),):
-                raise UsageError(f"got {len(bags)} clips but {what} of shape {shape}")
-        sizes = [len(bag) for bag in bags]
-        if not any(sizes):
+        taught = TrainingSet.of(bags, labels, groups)
+        if len(taught.descriptors) == 0:
             raise UsageError("nothing to learn from: no clip has any points")
-        distinct, classes = np.unique(list(labels), return_inverse=True)
-        numbers: dict[str | int, int] = {}
-        group_numbers = [
-            numbers.setdefault(clip if group is None else group, len(numbers))
-            for clip, group in enumerate([None] * len(bags) if groups is None else groups)
-        ]
-        descriptors = np.concatenate([as_bytes(bag) for bag in bags])
-        clip = np.repeat(np.arange(len(bags), dtype=np.int32), sizes)
-        self._name_classes(distinct)
+        self._name_classes(taught.labels)
         try:
-            self._learn(Lesson(descriptors, clip, classes, np.array(group_numbers)))
+            self._learn(taught)
         except BaseException:
             del self.classes_  # What is half learned must not pass for fitted.
             raise
@@ -149,7 +159,7 @@ class Classifier(Estimator, ABC):
         """
 
     @abstractmethod
-    def _learn(self, lesson: Lesson) -> None: ...
+    def _learn(self, taught: TrainingSet) -> None: ...
 
     @abstractmethod
     def _decide(self, descriptors: Bytes) -> Verdict: ...

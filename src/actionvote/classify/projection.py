@@ -43,6 +43,8 @@ class Projection:
         _check(descriptors)
         step = -(-len(descriptors) // _SAMPLE) | 1  # odd, so that it meets every block size
         sample = descriptors[::step, :HISTOGRAM_VALUES].astype(np.float32)
+        if len(sample) == 0:  # Only still poses were taught.
+            sample = np.zeros((1, HISTOGRAM_VALUES), np.float32)
         mean = sample.mean(axis=0, dtype=np.float64)
         order = np.arange(HISTOGRAM_VALUES) if mirror is None else mirror[:HISTOGRAM_VALUES]
         mean = (mean + mean[order]) / 2

@@ -34,7 +34,7 @@ _CANDIDATES = 16  # fetched where handicaps may change which neighbour is neares
 
 
 @dataclass(frozen=True)
-class Poll:
+class VoteSettings:
     """How points are searched for and counted."""
 
     rule: Rule
@@ -64,31 +64,35 @@ class Store:
     """Taught points, ready to be searched."""
 
     def __init__(
-        self, poll: Poll, class_count: int, columns: tuple[Ints, Ints, Mask], indexes: list[Index]
+        self,
+        settings: VoteSettings,
+        class_count: int,
+        columns: tuple[Ints, Ints, Mask],
+        indexes: list[Index],
     ) -> None:
-        self.poll, self._indexes = poll, indexes
+        self.settings, self._indexes = settings, indexes
         self._classes, self._source, self._mirrored = columns
-        self._parts = _parts(poll.rule, self._classes)
+        self._parts = _parts(settings.rule, self._classes)
         self._handicaps = np.ones(class_count, np.float32)
-        if poll.balance:
+        if settings.balance and len(self._classes):
             sizes = np.bincount(self._classes, minlength=class_count)
             relative = sizes / sizes[sizes > 0].mean()
             squared = np.clip(relative**_SIZE_POWER, 1 / _LARGEST_HANDICAP, _LARGEST_HANDICAP)
-            self._handicaps[:] = squared if poll.metric == "l2" else np.sqrt(squared)
+            self._handicaps[:] = squared if settings.metric == "l2" else np.sqrt(squared)
 
     @classmethod
-    def build(cls, poll: Poll, class_count: int, stored: Stored) -> Self:
-        parts = [stored.vectors[rows] for rows in _parts(poll.rule, stored.classes)]
+    def build(cls, settings: VoteSettings, class_count: int, stored: Stored) -> Self:
+        parts = [stored.vectors[rows] for rows in _parts(settings.rule, stored.classes)]
         indexes = [
-            build_index(vectors, metric=poll.metric, kind=poll.index, seed=poll.seed)
+            build_index(vectors, metric=settings.metric, kind=settings.index, seed=settings.seed)
             for vectors in parts or [stored.vectors]
         ]
         columns = stored.classes.astype(np.int32), stored.source.astype(np.int32), stored.mirrored
-        return cls(poll, class_count, columns, indexes)
+        return cls(settings, class_count, columns, indexes)
 
     @property
     def taught_points(self) -> int:
-        return int(self._source.max()) + 1
+        return int(self._source.max(initial=-1)) + 1
 
     @property
     def dimension(self) -> int:
@@ -96,12 +100,14 @@ class Store:
 
     def vote(self, vectors: Bytes) -> Votes:
         """Search once for each of the ``(points, dimension)`` vectors."""
-        rows, distances = self._search(vectors)
         shape = len(vectors), len(self._handicaps)
         support, nearest = np.zeros(shape, np.float32), np.full(shape, -1, np.int32)
         distance = np.zeros(len(vectors), np.float32)
-        majority = self.poll.neighbors if self.poll.rule == "vote" else 0
-        square = self.poll.rule == "local-nbnn" and self.poll.metric == "l1"
+        if len(self._classes) == 0:
+            return Votes(support, nearest, nearest >= 0, distance)
+        rows, distances = self._search(vectors)
+        majority = self.settings.neighbors if self.settings.rule == "vote" else 0
+        square = self.settings.rule == "local-nbnn" and self.settings.metric == "l1"
         classes, handicaps = self._classes[rows], self._handicaps
         _cast(rows, distances, classes, handicaps, majority, square, support, nearest, distance)
         met = nearest >= 0
@@ -109,10 +115,12 @@ class Store:
         return Votes(support, source, met & self._mirrored[nearest], distance)
 
     def _search(self, vectors: Bytes) -> tuple[Ints, Ints]:
-        if self.poll.rule != "nbnn":
-            count = self.poll.neighbors + (self.poll.rule == "local-nbnn")
+        if self.settings.rule != "nbnn":
+            count = self.settings.neighbors + (self.settings.rule == "local-nbnn")
             count = (
-                max(count, _CANDIDATES) if self.poll.balance and self.poll.rule == "vote" else count
+                max(count, _CANDIDATES)
+                if self.settings.balance and self.settings.rule == "vote"
+                else count
             )
             return self._indexes[0].search(vectors, count)
         rows, distances = zip(*(index.search(vectors, 1) for index in self._indexes), strict=True)
@@ -126,18 +134,18 @@ class Store:
         return arrays
 
     @classmethod
-    def restore(cls, poll: Poll, class_count: int, state: Mapping[str, Array]) -> Self:
+    def restore(cls, settings: VoteSettings, class_count: int, state: Mapping[str, Array]) -> Self:
         classes = saved_array(state, "classes", np.int32, None)
         source = saved_array(state, "source", np.int32, len(classes))
         mirrored = saved_array(state, "mirrored", np.bool_, len(classes))
-        if classes.min() < 0 or classes.max() >= class_count or source.min() < 0:
+        if ((classes < 0) | (classes >= class_count) | (source < 0)).any():
             raise ValueError("a stored point has no class or no source")
-        sizes = [len(part) for part in _parts(poll.rule, classes)] or [len(classes)]
+        sizes = [len(part) for part in _parts(settings.rule, classes)] or [len(classes)]
         indexes = [restore_index(without_prefix(f"index{n}", state)) for n in range(len(sizes))]
         shapes = [(len(index), index.dimension) for index in indexes]
         if shapes != [(size, indexes[0].dimension) for size in sizes]:
             raise ValueError("the index does not hold the stored points")
-        return cls(poll, class_count, (classes, source, mirrored), indexes)
+        return cls(settings, class_count, (classes, source, mirrored), indexes)
 
 
 def _parts(rule: Rule, classes: Ints) -> list[Ints]:

@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from actionvote.classify.interface import Classifier, Lesson, Verdict
+from actionvote.classify.interface import Classifier, TrainingSet, Verdict
 from actionvote.datasets.example import is_background
 from actionvote.runtime.arrays import Array, Bytes, Floats, Ints
 from actionvote.search.interface import saved_array
@@ -50,16 +50,16 @@ class HistogramClassifier(Classifier):
     @abstractmethod
     def _kernel(self, histograms: Floats, taught: Floats) -> Floats: ...
 
-    def _learn(self, lesson: Lesson) -> None:
-        self._learn_bins(lesson.descriptors, np.random.default_rng(self.seed))
-        clips, firsts = np.unique(lesson.clip, return_index=True)
-        bags = np.split(lesson.descriptors, firsts[1:])
+    def _learn(self, taught: TrainingSet) -> None:
+        self._learn_bins(taught.descriptors, np.random.default_rng(self.seed))
+        clips, firsts = np.unique(taught.clip, return_index=True)
+        bags = np.split(taught.descriptors, firsts[1:])
         # Held bin by bin, which is how `compare_bins` reads them.
         self._by_bin = np.stack([self._count(bag) for bag in bags], axis=1, dtype=np.float32)
         kernel = self._learn_kernel(self._by_bin.T)
-        classes = lesson.classes[clips]
+        classes = taught.classes[clips]
         self._weights = _fit_svms(kernel, classes, len(self.names_))
-        self._sharpness = _fit_sharpness(kernel, classes, lesson.groups[clips])
+        self._sharpness = _fit_sharpness(kernel, classes, taught.groups[clips])
 
     def _decide(self, descriptors: Bytes) -> Verdict:
         kernel = self._kernel(self._count(descriptors)[None], self._by_bin.T)

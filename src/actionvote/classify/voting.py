@@ -5,10 +5,11 @@ from typing import Self, get_args
 
 import numpy as np
 
-from actionvote.classify.calibration import USUAL_NEIGHBORS, Calibration, Tally, hold_out
+from actionvote.classify.calibration import USUAL_NEIGHBORS, Calibration, VoteSums
+from actionvote.classify.hold_out import HoldOut
 from actionvote.classify.interface import (
     Classifier,
-    Lesson,
+    TrainingSet,
     Verdict,
     as_bytes,
     with_prefix,
@@ -16,7 +17,7 @@ from actionvote.classify.interface import (
 )
 from actionvote.classify.mirror import directed_classes
 from actionvote.classify.projection import Projection
-from actionvote.classify.store import Poll, Rule, Store, Stored
+from actionvote.classify.store import Rule, Store, Stored, VoteSettings
 from actionvote.classify.votes import Votes
 from actionvote.datasets.example import is_background
 from actionvote.errors import UsageError
@@ -65,6 +66,7 @@ class VotingClassifier(Classifier):
     """
 
     calibration_: Calibration | None
+    held_out_: tuple[str | None, ...]
     _projection: Projection | None
 
     def __init__(
@@ -87,32 +89,56 @@ class VotingClassifier(Classifier):
         """How many rows `Votes.source` may point to."""
         return self._store.taught_points
 
+    def learn(self, taught: TrainingSet) -> HoldOut:
+        """Do the work of `fit`, and return the folds, from which more can be learned."""
+        self._begin()
+        self._name_classes(taught.labels)
+        if self.project:
+            self._projection = Projection.fit(taught.descriptors, self.mirror)
+        stored = self._with_mirror_images(taught)
+        self._store = Store.build(self._settings, len(self.names_), stored)
+        hold_out = HoldOut(self._settings, taught, stored)
+        if self._is_calibrated:
+            sums = hold_out.sums
+            self.calibration_ = Calibration.fit(self._settings, sums, taught)
+            self.held_out_ = tuple(
+                self.names_[sums[clip].support.argmax()] if clip in sums else None
+                for clip in range(len(taught.classes))
+            )
+        return hold_out
+
     def vote(self, descriptors: Array) -> Votes:
         """Search once for each of a video's ``(points, values)`` descriptors."""
-        vectors = self.embed(descriptors)
-        return self._store.vote(vectors)
+        return self.search(self.embed(descriptors))
 
-    def embed(self, descriptors: Array) -> Bytes:
-        """Return the vectors that are searched for."""
+    def embed(self, descriptors: Array, *, mirrored: bool = False) -> Bytes:
+        """Return the vectors that are searched for, or those of the video's mirror image."""
         self._require_fit()
         descriptors = as_bytes(descriptors)
+        if mirrored and self.mirror is not None:
+            parts = np.array_split(descriptors, len(descriptors) // 4096 + 1)
+            return np.concatenate([self.embed(part.take(self.mirror, axis=1)) for part in parts])
         return self._projection(descriptors) if self._projection else descriptors
 
+    def search(self, vectors: Bytes) -> Votes:
+        """Vote with the vectors that `embed` gave."""
+        return self._store.vote(vectors)
+
     def judge(self, votes: Votes) -> Verdict:
-        """Label the points that cast these votes: a clip's, an actor's, or a moment's."""
+        """Label the points that cast these votes: a clip's, or an event's."""
         self._require_fit()
         if len(votes) == 0:
             return self._no_verdict()
-        tally = Tally.of(votes)
-        tied = np.flatnonzero(tally.support == tally.support.max())
+        sums = VoteSums.of(votes)
+        tied = np.flatnonzero(sums.support == sums.support.max())
         best = int(min(tied, key=lambda tie: float(votes.support[:, tie] @ votes.distance)))
         top = self.names_[best]
         refused = is_background(top)
         if self.calibration_ is None:
-            scores, probabilities = tally.shares, tally.shares
+            scores, probabilities = sums.shares, sums.shares
             confidence = probabilities[best]
         else:
-            scores = self.calibration_.scores(tally)
+            scores = self.calibration_.scores(sums)
             chances = self.calibration_.probabilities(scores)[:-1]
             confidence, probabilities = chances[best], chances / chances.sum()
             refused |= self.reject and scores[best] < self.calibration_.level
@@ -132,7 +158,7 @@ class VotingClassifier(Classifier):
     def restore(self, classes: Sequence[str], state: Mapping[str, Array]) -> Self:
         self._begin()
         self._name_classes(np.array(list(classes), str))
-        self._store = Store.restore(self._poll, len(classes), without_prefix("store", state))
+        self._store = Store.restore(self._settings, len(classes), without_prefix("store", state))
         if self.project:
             self._projection = Projection.restore(without_prefix("projection", state))
         if self._is_calibrated:
@@ -153,36 +179,25 @@ class VotingClassifier(Classifier):
         if neighbors < 1:
             raise UsageError(f"expected at least 1 neighbour, got {neighbors}")
         metric: Metric = "l2" if self.project else "l1"
-        self._poll = Poll(rule, int(neighbors), metric, self.index, self.balance, self.seed)
-        self.held_out_: tuple[str | None, ...] = ()
+        self._settings = VoteSettings(
+            rule, int(neighbors), metric, self.index, self.balance, self.seed
+        )
+        self.held_out_ = ()
         self._projection = self.calibration_ = None
 
     def _decide(self, descriptors: Bytes) -> Verdict:
         return self.judge(self.vote(descriptors))
 
-    def _learn(self, lesson: Lesson) -> None:
-        self._begin()
-        if self.project:
-            self._projection = Projection.fit(lesson.descriptors, self.mirror)
-        vectors = self.embed(lesson.descriptors)
-        stored = self._with_mirror_images(lesson, vectors)
-        self._store = Store.build(self._poll, len(self.names_), stored)
-        if not self._is_calibrated:
-            return
-        tallies = dict(hold_out(self._poll, len(self.names_), lesson, vectors, stored))
-        self.calibration_ = Calibration.fit(self._poll, tallies, lesson)
-        self.held_out_ = tuple(
-            self.names_[tallies[clip].support.argmax()] if clip in tallies else None
-            for clip in range(len(lesson.classes))
-        )
+    def _learn(self, taught: TrainingSet) -> None:
+        self.learn(taught)
 
-    def _with_mirror_images(self, lesson: Lesson, vectors: Bytes) -> Stored:
-        classes, source = lesson.classes[lesson.clip], np.arange(len(vectors))
-        if self.mirror is not None:
-            parts = np.array_split(lesson.descriptors, len(vectors) // 4096 + 1)
-            flipped = np.concatenate([self.embed(part.take(self.mirror, axis=1)) for part in parts])
+    def _with_mirror_images(self, taught: TrainingSet) -> Stored:
+        vectors = self.embed(taught.descriptors)
+        classes, source = taught.classes[taught.clip], np.arange(len(vectors))
+        if self.mirror is not None and len(vectors):
+            flipped = self.embed(taught.descriptors, mirrored=True)
             directed = directed_classes(
-                self.names_, vectors, flipped, classes, lesson.clip, self._poll.metric
+                self.names_, vectors, flipped, classes, taught.clip, self._settings.metric
             )
             twins = np.flatnonzero(~directed[classes])
             vectors, source = np.vstack([vectors, flipped[twins]]), np.concatenate([source, twins])

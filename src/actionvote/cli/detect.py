@@ -17,9 +17,8 @@ from actionvote.errors import UsageError
 
 if TYPE_CHECKING:
     from actionvote.journal.batch import ResumableBatch
-    from actionvote.locate.results import Event
-    from actionvote.recognizer.detector import Finished
     from actionvote.recognizer.recognizer import ActionRecognizer
+    from actionvote.results.types import Event, Finished
 
 Sources = Annotated[
     list[str],
@@ -75,6 +74,12 @@ def detect(
     still: Annotated[
         bool, Option("--still", help="Also give the times when an actor rests in view.")
     ] = False,
+    actors: Annotated[
+        int | None,
+        Option(
+            metavar="N", help="How many actors there are. Default: one, unless more are evident."
+        ),
+    ] = None,
     region: Region = None,
     work: Work,
 ) -> None:
@@ -93,7 +98,7 @@ def detect(
 
     if scheme(str(model)):
         raise UsageError("expected the model first, got a stream's address")
-    options = {**vars(rules), "still": still, "region": parse_region(region)}
+    options = {**vars(rules), "still": still, "actors": actors, "region": parse_region(region)}
     failures = Failures()
     sources = list(dict.fromkeys(expand_folders(sources, failures)))
     videos = [source for source in sources if not is_live(source)]

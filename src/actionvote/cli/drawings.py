@@ -7,7 +7,7 @@ from actionvote.cli.console import tell
 from actionvote.cli.outputs import OutputFile
 from actionvote.datasets.feature_files import is_feature_file
 from actionvote.errors import UsageError
-from actionvote.locate.results import Event, Prediction
+from actionvote.results.types import Event, Prediction
 from actionvote.video.writer import check_video_path
 
 

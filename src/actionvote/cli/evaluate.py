@@ -54,7 +54,7 @@ def evaluate(
     from actionvote.datasets.example import is_background
     from actionvote.evaluate.cross_validation import cross_validate
     from actionvote.evaluate.recordings import evaluate_recordings
-    from actionvote.recognizer.clips import as_examples
+    from actionvote.model.examples import as_examples
     from actionvote.recognizer.recognizer import ActionRecognizer
 
     recognizer = ActionRecognizer(**vars(method), **vars(work))

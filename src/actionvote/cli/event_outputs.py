@@ -17,8 +17,7 @@ from actionvote.errors import UsageError
 from actionvote.export.events import check_printable, choose_format, event_text, write_text
 from actionvote.export.records import event_record
 from actionvote.export.summary import Summary
-from actionvote.locate.results import Event
-from actionvote.recognizer.detector import Finished
+from actionvote.results.types import Event, Finished
 from actionvote.runtime.progress import passing_to
 from actionvote.video.addresses import live_names
 

@@ -2,7 +2,7 @@
 
 from actionvote.cli.console import say, say_table
 from actionvote.export.summary import Summary
-from actionvote.locate.results import Event
+from actionvote.results.types import Event
 
 
 class EventTable:

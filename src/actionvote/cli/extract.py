@@ -8,7 +8,7 @@ from typer import Exit, Option
 
 from actionvote.cli.console import Failures, counted, progress_bar, say, tell
 from actionvote.cli.options import Features, Hog3d, Region, Size, Videos, Work, parse_region
-from actionvote.recognizer.settings import Preset, choose_settings
+from actionvote.model.settings import Preset, choose_settings
 from actionvote.runtime.progress import Progress
 
 
@@ -38,7 +38,7 @@ def extract(
     from actionvote.datasets.feature_files import is_feature_file
     from actionvote.features.extraction import Extraction
     from actionvote.features.files import FeatureRecord, write_features
-    from actionvote.recognizer.records import extract_records
+    from actionvote.recognizer.feature_records import extract_records
 
     as_text = output.suffix.lower() in (".txt", ".stip")
     file_format = file_format or ("stip" if as_text else "npz")

@@ -19,7 +19,7 @@ from actionvote.cli.options import (
 from actionvote.cli.train import summary
 
 if TYPE_CHECKING:
-    from actionvote.recognizer.review import ModelInfo
+    from actionvote.model.review import ModelInfo
 
 
 def add(

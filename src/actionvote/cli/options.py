@@ -18,8 +18,8 @@ from typer import Argument, Option
 
 from actionvote.errors import UsageError
 from actionvote.features.settings import FeatureKind, Hog3dPreset
-from actionvote.locate.rules import EventRules
-from actionvote.recognizer.settings import ClassifierKind, Preset
+from actionvote.model.settings import ClassifierKind, Preset
+from actionvote.results.rules import EventRules
 from actionvote.search.kinds import IndexKind
 
 # Paths are not checked here: a file that cannot be read is a failed input, not wrong usage.

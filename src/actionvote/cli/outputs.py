@@ -10,7 +10,7 @@ from actionvote.cli.console import Failures, tell
 from actionvote.cli.receipts import Content, Receipt
 from actionvote.errors import InputError, OutputError, UsageError
 from actionvote.features.cache import fingerprint
-from actionvote.recognizer.model_file import FORMAT
+from actionvote.model.file import FORMAT
 from actionvote.runtime.archive import Archive
 from actionvote.runtime.files import put_in_place, scratch_beside
 from actionvote.video.names import numbered_images

@@ -12,7 +12,7 @@ from actionvote.cli.options import Json, ModelFile, Region, Videos, Work, parse_
 from actionvote.runtime.progress import passing_to
 
 if TYPE_CHECKING:
-    from actionvote.locate.results import Prediction
+    from actionvote.results.types import Prediction
 
 
 def predict(

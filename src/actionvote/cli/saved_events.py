@@ -10,8 +10,7 @@ from actionvote.cli.console import Failures, tell
 from actionvote.cli.live_file import LiveFile
 from actionvote.cli.outputs import OutputFile
 from actionvote.export.events import ROW_FORMATS, event_files, event_text, write_text
-from actionvote.locate.results import Event
-from actionvote.recognizer.detector import Finished
+from actionvote.results.types import Event, Finished
 from actionvote.runtime.progress import passing_to
 
 

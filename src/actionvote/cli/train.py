@@ -9,7 +9,7 @@ from actionvote.cli.console import Failures, counted, progress_bar, say
 from actionvote.cli.options import ActorBoxes, Background, Data, Method, Region, Work, parse_region
 
 if TYPE_CHECKING:
-    from actionvote.recognizer.model import Model
+    from actionvote.model.model import Model
 
 
 def train(

@@ -13,7 +13,7 @@ from pathlib import Path, PureWindowsPath
 
 from actionvote.datasets.cells import parse_seconds
 from actionvote.datasets.check import known_duration
-from actionvote.datasets.columns import Layout, Row, Table
+from actionvote.datasets.columns import Row, Table, TableLayout
 from actionvote.datasets.example import Example
 from actionvote.errors import ActionVoteWarning
 
@@ -27,11 +27,13 @@ _SHARED = {
     "offset": ("time offset",),
     "length": ("total length",),
 }
-AGGREGATED = Layout(
+AGGREGATED = TableLayout(
     {**_SHARED, "start": ("start",), "stop": ("stop",)},
     required=("observation", "behavior", "start", "stop"),
 )
-TABULAR = Layout({**_SHARED, "time": ("time",)}, required=("subject", "behavior", "type", "time"))
+TABULAR = TableLayout(
+    {**_SHARED, "time": ("time",)}, required=("subject", "behavior", "type", "time")
+)
 
 _NO_MEDIA = ("", "NA", "Not found")
 _NO_SUBJECT = ("", "No focal subject")

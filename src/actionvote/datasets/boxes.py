@@ -6,7 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from actionvote.datasets.check import box_fault
-from actionvote.datasets.columns import CORNER_NAMES, CORNERS, VIDEO_NAMES, Layout, Row, find_table
+from actionvote.datasets.columns import (
+    CORNER_NAMES,
+    CORNERS,
+    VIDEO_NAMES,
+    Row,
+    TableLayout,
+    find_table,
+)
 from actionvote.datasets.paths import exists
 from actionvote.errors import DataError, InputError
 from actionvote.runtime.arrays import Records
@@ -15,7 +22,7 @@ from actionvote.video.frames import Box
 
 ACTOR_BOX = np.dtype([("frame", np.int64), ("box", np.float32, 4)])
 
-_LAYOUT = Layout(
+_LAYOUT = TableLayout(
     {
         "video": VIDEO_NAMES,
         "frame": ("frame", "frame number", "frame index"),

@@ -34,7 +34,7 @@ _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """A kind of table, known by its header."""
 
     columns: Mapping[str, Sequence[str]]
@@ -49,7 +49,12 @@ class Table:
     """The rows below a header."""
 
     def __init__(
-        self, path: Path, layout: Layout, sheet: Sheet, names: list[str], titles: list[list[str]]
+        self,
+        path: Path,
+        layout: TableLayout,
+        sheet: Sheet,
+        names: list[str],
+        titles: list[list[str]],
     ) -> None:
         self.path = path
         self.layout = layout
@@ -183,7 +188,7 @@ class Row:
         return value
 
 
-def find_table(path: Path, layouts: Sequence[Layout]) -> Table | None:
+def find_table(path: Path, layouts: Sequence[TableLayout]) -> Table | None:
     """Find the header of one of `layouts`, below any title rows, and the rows under it."""
     found: dict[str, Table] = {}
     for sheet in read_sheets(path):
@@ -197,7 +202,7 @@ def find_table(path: Path, layouts: Sequence[Layout]) -> Table | None:
     return next(iter(found.values()), None)
 
 
-def _search(path: Path, sheet: Sheet, layouts: Sequence[Layout]) -> Table | None:
+def _search(path: Path, sheet: Sheet, layouts: Sequence[TableLayout]) -> Table | None:
     titles: list[list[str]] = []
     for row in islice(sheet.rows, MAX_TITLE_ROWS + 1):
         names = [column_name(cell) for cell in row]

@@ -4,14 +4,14 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from actionvote.datasets.columns import Layout, Table, column_name
+from actionvote.datasets.columns import Table, TableLayout, column_name
 from actionvote.datasets.example import DataFrame, Example
 from actionvote.datasets.sheets import Sheet
 from actionvote.datasets.table import LABELS, parse_labels
 from actionvote.errors import DataError, InputError
 
 _NAME = "the DataFrame"
-_UNLABELLED = Layout(LABELS.columns, required=("video",))
+_UNLABELLED = TableLayout(LABELS.columns, required=("video",))
 
 
 def read_data_frame(frame: DataFrame, *, labelled: bool = True) -> list[Example]:
@@ -43,7 +43,7 @@ def labels_in(frame: DataFrame) -> list[Any]:
 
 
 class _FrameTable(Table):
-    def __init__(self, frame: DataFrame, layout: Layout) -> None:
+    def __init__(self, frame: DataFrame, layout: TableLayout) -> None:
         names = [column_name(str(column)) for column in frame.columns]
         if not layout.fits(names):
             raise self.error(f"expected the columns {' and '.join(layout.required)}, got {names}")

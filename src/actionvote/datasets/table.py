@@ -1,8 +1,6 @@
 """The label table: ``video,label`` and optionally ``start,end``, a box and ``group``."""
 
-import csv
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 from actionvote.datasets.cells import format_number, parse_number, protect
@@ -10,17 +8,15 @@ from actionvote.datasets.columns import (
     CORNER_NAMES,
     CORNERS,
     VIDEO_NAMES,
-    Layout,
     Row,
     Table,
-    find_table,
+    TableLayout,
 )
 from actionvote.datasets.example import STILL, Example
 from actionvote.datasets.paths import path_cell
-from actionvote.errors import DataError, InputError, UsageError
-from actionvote.runtime.files import StrPath, replacing
+from actionvote.errors import UsageError
 
-LABELS = Layout(
+LABELS = TableLayout(
     {
         "video": VIDEO_NAMES,
         "label": ("label", "labels", "action", "class", "behavior", "behaviour", "activity"),
@@ -40,28 +36,6 @@ _LOOKS_LIKE = {
     "start": re.compile(r"\b((start|begin|onset)(frame|sec|ms)?|first frame|^from$)\b(?! date)"),
     "end": re.compile(r"\b((end|stop)(frame|sec|ms)?|last frame|^to$)\b(?! date)"),
 }
-
-
-def read_table(path: StrPath) -> list[Example]:
-    """Read a label table just as it stands: it may be empty, and no groups are filled in.
-
-    The rests that ``detect --still`` writes are no examples, and are left out.
-
-    Raises
-    ------
-    InputError
-        If the file is not a label table.
-    DataError
-        With every row that cannot be read.
-    """
-    table = find_table(Path(path), [LABELS])
-    if table is None:
-        raise InputError(path, NO_HEADER)
-    problems: list[str] = []
-    examples = parse_labels(table, problems)
-    if problems:
-        raise DataError(problems)
-    return examples
 
 
 def parse_labels(table: Table, problems: list[str]) -> list[Example]:
@@ -109,27 +83,6 @@ def _example(row: Row) -> Example | None:
         entry=row.text("entry") or None,
         origin=row.origin,
     )
-
-
-def write_table(path: StrPath, examples: Iterable[Example]) -> None:
-    """Save examples as a CSV table from which `read_table` gives them back exactly.
-
-    The file is replaced in one step, and its paths are relative to it. Optional columns other
-    than ``start`` and ``end`` are written only where some example uses them.
-
-    Raises
-    ------
-    UsageError
-        If an example's video is an array.
-    OutputError
-        If the file cannot be written. The earlier table is then untouched.
-    """
-    rows = [example_cells(example, Path(path).parent) for example in examples]
-    used = {"video", "label", "start", "end"}.union(*rows)
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, [column for column in LABELS.columns if column in used])
-        writer.writeheader()
-        writer.writerows(rows)
 
 
 def example_cells(example: Example, folder: Path) -> dict[str, str]:

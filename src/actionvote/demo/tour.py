@@ -10,8 +10,8 @@ from actionvote.demo.figures import ACTIONS, Actor, draw_clip, draw_scene
 from actionvote.errors import OutputError
 from actionvote.export.overlay import Overlay
 from actionvote.export.render import render
-from actionvote.locate.results import Event, Prediction
 from actionvote.recognizer.recognizer import ActionRecognizer
+from actionvote.results.types import Event, Prediction
 from actionvote.runtime.arrays import Bytes
 from actionvote.runtime.executors import open_executor
 from actionvote.video.frames import RATE

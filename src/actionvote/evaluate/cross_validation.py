@@ -14,8 +14,9 @@ import numpy as np
 from actionvote.datasets.example import Example, is_background
 from actionvote.errors import ActionVoteWarning, DataError
 from actionvote.evaluate.folds import Folds, make_folds
-from actionvote.evaluate.results import Evaluation, Outcome, Step
-from actionvote.recognizer.clips import Clip, Teaching, as_examples, warn_of_stillness
+from actionvote.evaluate.results import CurvePoint, Evaluation, Outcome
+from actionvote.model.clips import Clip, warn_of_stillness
+from actionvote.model.examples import Teaching, as_examples
 from actionvote.recognizer.recognizer import ActionRecognizer
 from actionvote.runtime.arrays import Ints
 from actionvote.runtime.executors import open_executor
@@ -65,7 +66,8 @@ def cross_validate(
         raise DataError(["evaluation needs clips of at least two actions"])
     step = part_of(progress, 0, _EXTRACTION_SHARE)
     clips = recognizer.extract_clips(examples, progress=step, on_error=on_error)
-    warn_of_stillness(clips)
+    if not recognizer.settings.learns:
+        warn_of_stillness(clips)
     examples = [clip.example for clip in clips]
     plan = make_folds(examples, folds=folds, seed=recognizer.seed)
     for warning in plan.warnings:
@@ -91,7 +93,7 @@ def cross_validate(
         for limit, own in outcomes.items()
     }
     curve = tuple(
-        Step(_clips_per_action(examples, rounds, limit), evaluation.mean_class_accuracy)
+        CurvePoint(_clips_per_action(examples, rounds, limit), evaluation.mean_class_accuracy)
         for limit, evaluation in evaluations.items()
     )
     return replace(

@@ -18,9 +18,9 @@ from actionvote.evaluate.events import (
 )
 from actionvote.evaluate.tables import Table, percent
 from actionvote.export.records import seconds
-from actionvote.locate.results import Event
-from actionvote.locate.rules import EventRules
-from actionvote.recognizer.settings import Settings
+from actionvote.model.settings import Settings
+from actionvote.results.rules import EventRules
+from actionvote.results.types import Event
 
 THRESHOLD = 0.5
 """The temporal IoU from which a found event counts as a true one."""

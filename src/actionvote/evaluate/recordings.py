@@ -17,12 +17,12 @@ from actionvote.errors import ActionVoteWarning, DataError
 from actionvote.evaluate.event_results import EventEvaluation
 from actionvote.evaluate.events import Span, iou
 from actionvote.evaluate.folds import Folds, make_folds
-from actionvote.locate.results import Event
-from actionvote.locate.rules import EventRules
-from actionvote.recognizer.changes import ActorBoxes, actor_boxes_from
-from actionvote.recognizer.clips import Teaching, as_examples
+from actionvote.model.changes import ActorBoxes, actor_boxes_from
+from actionvote.model.examples import Teaching, as_examples
 from actionvote.recognizer.detection import Recording
 from actionvote.recognizer.recognizer import ActionRecognizer
+from actionvote.results.rules import EventRules
+from actionvote.results.types import Event
 from actionvote.runtime.arrays import Records
 from actionvote.runtime.files import StrPath
 from actionvote.runtime.progress import OnError, Progress, part_of

@@ -10,9 +10,9 @@ import numpy as np
 
 from actionvote.datasets.example import Example, is_background
 from actionvote.evaluate.tally import Tally
-from actionvote.locate.results import Prediction
-from actionvote.recognizer.clips import describe_range
-from actionvote.recognizer.settings import Settings
+from actionvote.model.clips import describe_range
+from actionvote.model.settings import Settings
+from actionvote.results.types import Prediction
 from actionvote.runtime.arrays import Ints
 
 CONFIDENCE_BANDS = 5
@@ -76,7 +76,7 @@ class ActionFigures:
 
 
 @dataclass(frozen=True)
-class Step:
+class CurvePoint:
     """A point of the learning curve."""
 
     clips_per_action: float
@@ -106,7 +106,7 @@ class Evaluation:
     settings: Settings
     protocol: str
     """The folds, in words."""
-    learning_curve: tuple[Step, ...] = ()
+    learning_curve: tuple[CurvePoint, ...] = ()
     warnings: tuple[str, ...] = ()
 
     def __repr__(self) -> str:

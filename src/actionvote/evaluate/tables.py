@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from actionvote.evaluate.results import Evaluation
 from actionvote.evaluate.tally import Tally
-from actionvote.recognizer.settings import Settings
+from actionvote.model.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from actionvote.errors import UsageError
 from actionvote.export import formats
-from actionvote.locate.results import Event
+from actionvote.results.types import Event
 from actionvote.runtime.files import StrPath, replacing
 
 SUFFIXES = {

@@ -14,7 +14,7 @@ from actionvote.datasets.paths import exists, path_cell
 from actionvote.datasets.table import NEARLY_CERTAIN
 from actionvote.errors import UsageError
 from actionvote.export.records import event_record, pixels, seconds
-from actionvote.locate.results import Event
+from actionvote.results.types import Event
 
 
 def csv_line(cells: Iterable[object]) -> str:

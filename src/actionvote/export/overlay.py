@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from actionvote.export.text import Color, draw_tag
-from actionvote.locate.results import Event, FrameBox, Prediction
+from actionvote.results.types import Event, FrameBox, Prediction
 from actionvote.runtime.arrays import Bytes, Floats
 from actionvote.video.frames import RATE
 

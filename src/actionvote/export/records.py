@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from actionvote.locate.results import Event, Prediction
+from actionvote.results.types import Event, Prediction
 
 
 def prediction_record(prediction: Prediction, *, boxes: bool = False) -> dict[str, Any]:

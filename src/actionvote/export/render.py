@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from actionvote.export.overlay import Overlay
-from actionvote.locate.results import Event, Prediction
+from actionvote.results.types import Event, Prediction
 from actionvote.runtime.arrays import Array, Bytes
 from actionvote.runtime.files import StrPath
 from actionvote.runtime.threads import count_jobs, single_threaded_libraries

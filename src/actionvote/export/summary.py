@@ -7,7 +7,7 @@ from pathlib import Path
 from actionvote.datasets.cells import protect
 from actionvote.export.events import write_text
 from actionvote.export.formats import csv_line, video_cell
-from actionvote.locate.results import Event
+from actionvote.results.types import Event
 from actionvote.runtime.files import StrPath
 
 

@@ -10,7 +10,7 @@ from actionvote.errors import UsageError
 from actionvote.export.overlay import label_colors
 from actionvote.export.summary import ActionTotal, Summary
 from actionvote.export.text import Color, font_for
-from actionvote.locate.results import Event
+from actionvote.results.types import Event
 from actionvote.runtime.files import StrPath, replacing
 
 if TYPE_CHECKING:

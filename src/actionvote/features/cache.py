@@ -15,13 +15,13 @@ from typing import Self
 
 from actionvote.errors import InputError, UsageError
 from actionvote.features.points import Features
-from actionvote.features.stream import Stretch
+from actionvote.features.stream import Snippet
 from actionvote.runtime.archive import Archive, write_archive
 from actionvote.runtime.files import cache_folder
 from actionvote.video.frames import Geometry
 
 DEFAULT_LIMIT_MB = 4096
-VERSION = 1
+VERSION = 2
 """Raise it when an entry's layout changes, or the frames that the reader makes of a video."""
 
 _SHELVES = 16
@@ -45,7 +45,7 @@ def cache_key(*decisive: object) -> str:
 
 @dataclass(frozen=True)
 class FeatureCache:
-    """A folder of stretches that drops the least recently used beyond `limit` bytes."""
+    """A folder of snippets that drops the least recently used beyond `limit` bytes."""
 
     folder: Path
     limit: int
@@ -61,7 +61,7 @@ class FeatureCache:
     def __contains__(self, key: str) -> bool:
         return os.access(self._path(key), os.R_OK)
 
-    def get(self, key: str) -> Stretch | None:
+    def get(self, key: str) -> Snippet | None:
         """Return the entry, or ``None`` if it is absent or corrupt."""
         path = self._path(key)
         try:
@@ -74,21 +74,22 @@ class FeatureCache:
             return None
         with suppress(OSError):
             os.utime(path)
-        return Stretch(features, geometry, shown, tuple(notes["losses"]))
+        return Snippet(features, geometry, shown, tuple(notes["losses"]))
 
-    def put(self, key: str, stretch: Stretch) -> None:
+    def put(self, key: str, snippet: Snippet) -> None:
         """Keep an entry, if the disk lets us."""
-        features = stretch.features
-        notes = {"start": features.start, "stop": features.stop, "losses": stretch.losses}
+        features = snippet.features
+        notes = {"start": features.start, "stop": features.stop, "losses": snippet.losses}
         arrays = {
             "points": features.points,
             "descriptors": features.descriptors,
             "blobs": features.blobs,
-            "shown": stretch.shown,
+            "edges": features.edges,
+            "shown": snippet.shown,
         }
         path = self._path(key)
         with suppress(InputError, OSError):
-            write_archive(path, notes | vars(stretch.geometry), arrays, durable=False)
+            write_archive(path, notes | vars(snippet.geometry), arrays, durable=False)
             # Listing a folder costs as much as extracting a short clip, so it is done only about
             # once for each hundredth of the limit that is written.
             share = self.limit // _SHELVES

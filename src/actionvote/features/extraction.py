@@ -10,7 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Generic
 
 from actionvote.errors import InputError
 from actionvote.features.cache import fingerprint
@@ -18,7 +17,7 @@ from actionvote.features.pieces import Piece, cut, with_frames
 from actionvote.features.request import Request, Source, Stream
 from actionvote.features.settings import FeatureSettings
 from actionvote.features.stored import StoredFeatures
-from actionvote.features.stream import AnyStretch, Stretch, link_tracks
+from actionvote.features.stream import Snippet
 from actionvote.runtime.executors import Executor, open_executor
 from actionvote.runtime.progress import Progress
 from actionvote.runtime.threads import count_jobs
@@ -50,25 +49,22 @@ class Extraction:
     def streams(
         self,
         requests: Sequence[Request],
-        then: Callable[[Stretch], AnyStretch],
+        then: Callable[[Snippet], Snippet],
         *,
         progress: Progress | None = None,
         probed: Mapping[str, Video] | None = None,
-        tracks: bool = True,
-    ) -> Generator[Stream[AnyStretch], None, None]:
+    ) -> Generator[Stream, None, None]:
         """Yield a stream for each request, or for each video of a feature file.
 
         Parameters
         ----------
         then
-            Applied to each stretch by the worker that extracted it, before tracks are linked.
+            Applied to each snippet by the worker that extracted it.
             `unchanged` gives the features as they are.
         progress
             Told how many requests are done, with fractions for the pieces of a video.
         probed
             Videos that were just opened, by path, and need not be opened again.
-        tracks
-            Whether points are told their actors. A label for a whole video needs none.
         """
         report = progress or (lambda done, total: None)
         report(0, len(requests))
@@ -81,24 +77,23 @@ class Extraction:
                 if is_stored[number]:
                     yield from stored.streams(request)
                 else:
-                    done = batch.take(request, partial(_report, report, number, len(requests)))
-                    stretches = link_tracks(done, self.settings) if tracks else done
+                    snippets = batch.take(request, partial(_report, report, number, len(requests)))
                     kind, extractor = self.settings.kind, self.settings.extractor
-                    yield Stream(request, request.name, kind, extractor, stretches)
+                    yield Stream(request, request.name, kind, extractor, snippets)
                     batch.skip_rest()
                 report(number + 1, len(requests))
 
 
-def unchanged(stretch: Stretch) -> Stretch:
-    """Leave a stretch as it is."""
-    return stretch
+def unchanged(snippet: Snippet) -> Snippet:
+    """Leave a snippet as it is."""
+    return snippet
 
 
 def _report(progress: Progress, done: int, total: int, fraction: float) -> None:
     progress(done + fraction, total)
 
 
-class _Batch(Generic[AnyStretch]):
+class _Batch:
     """The pieces of all videos in one queue, which is taken apart again video by video."""
 
     def __init__(
@@ -106,7 +101,7 @@ class _Batch(Generic[AnyStretch]):
         extraction: Extraction,
         executor: Executor,
         requests: list[Request],
-        then: Callable[[Stretch], AnyStretch],
+        then: Callable[[Snippet], Snippet],
         probed: Mapping[str, Video],
     ) -> None:
         self._extraction, self._executor, self._requests = extraction, executor, requests
@@ -116,22 +111,22 @@ class _Batch(Generic[AnyStretch]):
         self._unfinished = False
         self._outcomes = executor.map(partial(_extract, then), self._tasks())
 
-    def take(self, request: Request, report: Callable[[float], None]) -> Iterator[AnyStretch]:
-        """Return the stretches of the next video."""
+    def take(self, request: Request, report: Callable[[float], None]) -> Iterator[Snippet]:
+        """Return the snippets of the next video."""
         self._unfinished = True
-        return self._stretches(request, report)
+        return self._snippets(request, report)
 
     def skip_rest(self) -> None:
         """Pass over whatever was not read of the current video."""
         while self._unfinished:
             self._next()
 
-    def _next(self) -> tuple[AnyStretch | InputError | None, float]:
+    def _next(self) -> tuple[Snippet | InputError | None, float]:
         outcome, fraction = next(self._outcomes), self._fractions.popleft()
         self._unfinished = fraction < 1
         return outcome, fraction
 
-    def _stretches(self, request: Request, report: Callable[[float], None]) -> Iterator[AnyStretch]:
+    def _snippets(self, request: Request, report: Callable[[float], None]) -> Iterator[Snippet]:
         empty = True
         while self._unfinished:
             outcome, fraction = self._next()
@@ -212,12 +207,12 @@ def _open(cache: bool, probed: Mapping[str, Video], source: Source) -> _Opened |
 
 
 def _extract(
-    then: Callable[[Stretch], AnyStretch], task: Piece | InputError
-) -> AnyStretch | InputError | None:
+    then: Callable[[Snippet], Snippet], task: Piece | InputError
+) -> Snippet | InputError | None:
     if isinstance(task, InputError):
         return task
     try:
-        stretch = task.extract()
+        snippet = task.extract()
     except InputError as error:
         return error
-    return None if stretch is None else then(stretch)
+    return None if snippet is None else then(snippet)

@@ -71,7 +71,8 @@ def _checked(records: Iterable[FeatureRecord]) -> Iterator[FeatureRecord]:
         origin = origin or own
         if own != origin:
             raise UsageError(f"{record.name}: expected {origin} like those before it, got {own}")
-        numbered = (record.name if n == 1 else f"{record.name} ({n})" for n in count(1))
+        given = record.name or "./"  # As text an empty name would be no line at all.
+        numbered = (given if n == 1 else f"{given} ({n})" for n in count(1))
         name = next(name for name in numbered if name not in names)
         names.add(name)
         yield replace(record, name=name)

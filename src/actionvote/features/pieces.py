@@ -13,8 +13,9 @@ from itertools import pairwise
 
 from actionvote.errors import InputError
 from actionvote.features.cache import FeatureCache, cache_key
+from actionvote.features.extractors import new_extractor
 from actionvote.features.settings import FeatureSettings
-from actionvote.features.stream import Stretch, stream_features
+from actionvote.features.stream import Snippet, stream_features
 from actionvote.video.frames import Box, Frames
 from actionvote.video.names import stamp_video
 from actionvote.video.reader import pieces, read_frames
@@ -64,24 +65,24 @@ class Piece:
             region=self.region,
             start=start,
             stop=stop,
-            blend=self.settings.blend,
+            blend=self.settings.family.blend,
             threads=self.threads if self.video.width * self.video.height > _THREADED_PIXELS else 1,
         )
 
-    def extract(self) -> Stretch | None:
+    def extract(self) -> Snippet | None:
         """Return the features, from the cache if it has them. ``None`` if no frame decodes."""
         kept = FeatureCache.of_user() if self.content else None
-        if kept and (stretch := kept.get(self.key)):
-            return stretch
+        if kept and (snippet := kept.get(self.key)):
+            return snippet
         chunks = self.read() if self.chunks is None else self.chunks
         parts = list(stream_features(chunks, self.settings))
         unchanged = _check_unchanged(self.video)
         if not parts:
             return None
-        stretch = Stretch.join(parts).between(self.start, self.stop)
+        snippet = Snippet.join(parts).between(self.start, self.stop)
         if kept and unchanged:
-            kept.put(self.key, stretch)
-        return stretch
+            kept.put(self.key, snippet)
+        return snippet
 
 
 def cut(whole: Piece) -> list[Piece]:
@@ -147,5 +148,5 @@ def _slide(held: deque[Frames], chunks: Iterable[Frames], start: int, stop: int)
 
 @cache
 def _margins(settings: FeatureSettings) -> tuple[int, int]:
-    extractor = settings.new_extractor()
+    extractor = new_extractor(settings)
     return extractor.context, extractor.delay

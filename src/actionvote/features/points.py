@@ -6,7 +6,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from actionvote.runtime.arrays import Array, Mask, Records
+from actionvote.runtime.arrays import Array, Ints, Mask, Records
 from actionvote.video.frames import Frames
 
 POINT = np.dtype(
@@ -32,6 +32,12 @@ BLOB = np.dtype(
 )
 """A connected part of one frame that moves."""
 
+STEP = 4
+"""Working frames. Actors are observed, scored and labelled once in each step."""
+
+EDGES = np.dtype([("frame", np.int32), ("grid", np.uint8, (12, 16, 4))])
+"""A step's first frame as ``(row, column, orientation)`` strengths. See `find_edges`."""
+
 
 @dataclass(frozen=True)
 class Features:
@@ -43,6 +49,7 @@ class Features:
     start: int
     stop: int
     blobs: Records = field(default_factory=lambda: np.zeros(0, BLOB))
+    edges: Records = field(default_factory=lambda: np.zeros(0, EDGES))
 
     def __len__(self) -> int:
         return len(self.points)
@@ -51,11 +58,12 @@ class Features:
         """Keep the working frames ``[start, stop)``."""
         start = min(max(start, self.start), self.stop)
         stop = max(min(stop, self.stop), start)
-        points = slice(*np.searchsorted(self.points["frame"], (start, stop)))
-        blobs = slice(*np.searchsorted(self.blobs["frame"], (start, stop)))
-        return type(self)(
-            self.points[points], self.descriptors[points], start, stop, self.blobs[blobs]
+        points, blobs, edges = (
+            slice(*np.searchsorted(table["frame"], (start, stop)))
+            for table in (self.points, self.blobs, self.edges)
         )
+        described = self.points[points], self.descriptors[points]
+        return type(self)(*described, start, stop, self.blobs[blobs], self.edges[edges])
 
     def where(self, keep: Mask) -> Self:
         """Keep the marked points."""
@@ -63,13 +71,14 @@ class Features:
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        """Join one or more consecutive stretches."""
+        """Join one or more consecutive snippets."""
         return cls(
             np.concatenate([part.points for part in parts]),
             np.concatenate([part.descriptors for part in parts]),
             parts[0].start,
             parts[-1].stop,
             np.concatenate([part.blobs for part in parts]),
+            np.concatenate([part.edges for part in parts]),
         )
 
 
@@ -86,8 +95,12 @@ class Extractor(Protocol):
     @property
     def delay(self) -> int: ...
 
+    @property
+    def mirror(self) -> Ints:
+        """``descriptors[:, mirror]`` describes the left-right mirror image."""
+
     def feed(self, frames: Frames) -> Features:
-        """Take the next frames, and return the stretch that they complete."""
+        """Take the next frames, and return the snippet that they complete."""
 
     def flush(self) -> Features:
         """Return the rest, up to the last frame fed. Call it once, after at least one feed."""

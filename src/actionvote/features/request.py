@@ -5,11 +5,10 @@ import os
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Generic
 
 from actionvote.datasets.feature_files import is_feature_file
 from actionvote.features.settings import FeatureKind
-from actionvote.features.stream import AnyStretch
+from actionvote.features.stream import Snippet
 from actionvote.runtime.arrays import Array
 from actionvote.runtime.files import StrPath
 from actionvote.video.addresses import redact
@@ -59,7 +58,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Stream(Generic[AnyStretch]):
+class Stream:
     """The features of one video. Read them before taking the next stream."""
 
     request: Request
@@ -67,5 +66,5 @@ class Stream(Generic[AnyStretch]):
     kind: FeatureKind
     extractor: str
     """Empty for a feature file that cannot be read."""
-    stretches: Iterator[AnyStretch]
+    snippets: Iterator[Snippet]
     """At least one, in order. Iterating raises `InputError` if the source cannot be used."""

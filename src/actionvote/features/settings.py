@@ -2,21 +2,40 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 from actionvote.errors import UsageError
-
-if TYPE_CHECKING:
-    from actionvote.features.motion.extractor import MotionExtractor
-    from actionvote.features.stip.extractor import StipExtractor
 
 FeatureKind = Literal["motion", "hog", "hof", "hoghof", "hog3d"]
 Hog3dPreset = Literal["kth", "default", "wang"]
 
-MOTION_SIZE = 120
-PAPER_SIZE = 144
-"""KTH and Weizmann pass unchanged."""
 SIZES = range(32, 2161)
+
+
+@dataclass(frozen=True)
+class Family:
+    """What the kinds of feature from one extractor have in common."""
+
+    name: str
+    version: int
+    """Raise it when the same video would give other points: caches and models are keyed on it."""
+    size: int
+    """The usual short side of a working frame."""
+    blend: bool
+    """Whether slow sources are read with mixed frames: repeated ones are corners in time."""
+    dense: bool
+    """Whether points cover all that moves. They then come with blobs and edges, their descriptors
+    are projected for the search, and heads can learn from them."""
+
+
+MOTION = Family("motion", 1, 120, blend=False, dense=True)
+HARRIS3D = Family("harris3d", 1, 144, blend=True, dense=False)
+"""At this size KTH and Weizmann pass unchanged."""
+
+
+def family_of(kind: str) -> Family:
+    """Name the family of a kind of feature."""
+    return MOTION if kind == MOTION.name else HARRIS3D
 
 
 def check_choice(name: str, value: object, choices: object) -> None:
@@ -50,31 +69,14 @@ class FeatureSettings:
             raise UsageError(f"expected a size from {SIZES[0]} to {SIZES[-1]}, got {self.size!r}")
 
     @property
-    def blend(self) -> bool:
-        """Whether slow sources are read with mixed frames: repeated ones are corners in time."""
-        return self.kind != "motion"
+    def family(self) -> Family:
+        return family_of(self.kind)
 
     @property
     def extractor(self) -> str:
         """Name the extractor with its version and settings. Only equal names mix."""
-        if self.kind == "motion":
-            from actionvote.features.motion import extractor as motion
-
-            return f"actionvote motion v{motion.VERSION} size={self.size}"
-        from actionvote.features.stip import extractor as stip
-
         layout = f" hog3d={self.hog3d}" if self.kind == "hog3d" else ""
-        return f"actionvote harris3d v{stip.VERSION} size={self.size}{layout}"
-
-    def new_extractor(self) -> "MotionExtractor | StipExtractor":
-        """Make an extractor for one run of frames."""
-        if self.kind == "motion":
-            from actionvote.features.motion.extractor import MotionExtractor
-
-            return MotionExtractor()
-        from actionvote.features.stip.extractor import StipExtractor
-
-        return StipExtractor(self.kind, hog3d=self.hog3d)
+        return f"actionvote {self.family.name} v{self.family.version} size={self.size}{layout}"
 
 
 def settings_in(extractor: str) -> dict[str, int | str]:

@@ -1,30 +1,30 @@
 """Feature files in the place of videos."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Generic, cast, get_args
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast, get_args
 
 import numpy as np
 
 from actionvote.errors import InputError
-from actionvote.features.points import Features
 from actionvote.features.request import Request, Stream
 from actionvote.features.settings import FeatureKind, FeatureSettings
-from actionvote.features.stream import AnyStretch, Stretch
+from actionvote.features.stream import Snippet
 from actionvote.video.frames import RATE, SOURCE_FRAME
 
 if TYPE_CHECKING:
     from actionvote.features.files import FeatureRecord
 
 
-class StoredFeatures(Generic[AnyStretch]):
+class StoredFeatures:
     """Reads feature files into streams. A file is read once for a run of requests to it."""
 
-    def __init__(self, settings: FeatureSettings, then: Callable[[Stretch], AnyStretch]) -> None:
+    def __init__(self, settings: FeatureSettings, then: Callable[[Snippet], Snippet]) -> None:
         self._settings, self._then = settings, then
         self._path: str | None = None
         self._records: list[FeatureRecord] = []
 
-    def streams(self, request: Request) -> Iterator[Stream[AnyStretch]]:
+    def streams(self, request: Request) -> Iterator[Stream]:
         """Yield the entry asked for, or else every video of the file.
 
         They have the settings' kind of descriptor where the file holds it, and else the file's own.
@@ -40,7 +40,7 @@ class StoredFeatures(Generic[AnyStretch]):
             held = wanted == record.kind or (record.kind == "hoghof" and wanted in ("hog", "hof"))
             kind = wanted if held else cast(FeatureKind, record.kind)
             yield Stream(
-                request, name, kind, record.extractor, self._stretch(request, record, kind)
+                request, name, kind, record.extractor, self._snippet(request, record, kind)
             )
 
     def _read(self, request: Request) -> list["FeatureRecord"]:
@@ -58,20 +58,18 @@ class StoredFeatures(Generic[AnyStretch]):
             raise InputError(request.name, "holds points without descriptors")
         return records
 
-    def _stretch(
+    def _snippet(
         self, request: Request, record: "FeatureRecord", kind: FeatureKind
-    ) -> Iterator[AnyStretch]:
-        found = record.features
-        features = Features(
-            found.points, record.descriptors_for(kind), found.start, found.stop, found.blobs
-        ).between(*request.frames)
+    ) -> Iterator[Snippet]:
+        features = replace(record.features, descriptors=record.descriptors_for(kind))
+        features = features.between(*request.frames)
         # The video is not at hand, so working frames stand for the source's.
         shown = np.zeros(features.stop - features.start, SOURCE_FRAME)
         shown["frame"] = np.arange(features.start, features.stop)
         shown["time"] = shown["frame"] / RATE
-        yield self._then(Stretch(features, record.geometry, shown, ()))
+        yield self._then(Snippet(features, record.geometry, shown, ()))
 
 
-def _raise(error: InputError) -> Iterator[AnyStretch]:
+def _raise(error: InputError) -> Iterator[Snippet]:
     yield from ()
     raise error

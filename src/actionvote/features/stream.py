@@ -1,19 +1,21 @@
-"""The one streaming path: frames from any source in, consecutive stretches of features out."""
+"""The one streaming path: frames from any source in, consecutive snippets of features out."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
-from actionvote.features.points import Features
+from actionvote.features.edges import find_edges
+from actionvote.features.extractors import new_extractor
+from actionvote.features.points import EDGES, Features
 from actionvote.features.settings import FeatureSettings
 from actionvote.runtime.arrays import Mask, Records
 from actionvote.video.frames import RATE, SOURCE_FRAME, Frames, Geometry
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Snippet:
     """The features of consecutive working frames, and the way back from them to the source."""
 
     features: Features
@@ -23,21 +25,25 @@ class Stretch:
     losses: tuple[str, ...]
     """What could not be read in or just around them, in words for the user."""
 
-    def between(self, start: int, stop: int) -> "Stretch":
+    def between(self, start: int, stop: int) -> "Snippet":
         """Keep the working frames ``[start, stop)``."""
         features = self.features.between(start, stop)
         first = 0 if start <= self.features.start else _count_before(self.shown, start)
         last = None if stop >= self.features.stop else _count_before(self.shown, stop)
-        return Stretch(features, self.geometry, self.shown[first:last], self.losses)
+        return Snippet(features, self.geometry, self.shown[first:last], self.losses)
 
     def where(self, keep: Mask) -> Self:
         """Keep the marked points."""
         return replace(self, features=self.features.where(keep))
 
+    def leads_to(self, other: "Snippet") -> bool:
+        """Whether another snippet follows on, with no gap and no change of picture."""
+        return (self.features.stop, self.geometry) == (other.features.start, other.geometry)
+
     @classmethod
-    def join(cls, parts: Sequence[Self]) -> "Stretch":
-        """Join one or more stretches of a video, given in order."""
-        return Stretch(
+    def join(cls, parts: Sequence["Snippet"]) -> "Snippet":
+        """Join one or more snippets of a video, given in order."""
+        return Snippet(
             Features.join([part.features for part in parts]),
             parts[0].geometry,
             np.concatenate([part.shown for part in parts]),
@@ -45,30 +51,30 @@ class Stretch:
         )
 
 
-AnyStretch = TypeVar("AnyStretch", bound=Stretch)
-
-
 class FeatureStream:
     """Extracts features from frames that are pushed to it, in bounded memory.
 
     A jump in `Frames.start` or a change of geometry, as after a camera's dropout, completes the
-    frames before it and starts the extractor afresh. Tracks are left to `link_tracks`.
+    frames before it and starts the extractor afresh.
     """
 
     def __init__(self, settings: FeatureSettings) -> None:
         self._settings = settings
-        self._extractor = settings.new_extractor()
+        self._extractor = new_extractor(settings)
         self._last: Frames | None = None
         self._shown: Records = np.zeros(0, SOURCE_FRAME)
+        self._edges: Records = np.zeros(0, EDGES)
         self._losses: tuple[str, ...] = ()
 
-    def feed(self, frames: Frames) -> list[Stretch]:
-        """Take the next frames, and return the stretches that they complete."""
+    def feed(self, frames: Frames) -> list[Snippet]:
+        """Take the next frames, and return the snippets that they complete."""
         last = self._last
         restart = last is not None and (last.stop, last.geometry) != (frames.start, frames.geometry)
         done = self.flush() if restart else []
         self._last = frames
         self._shown = np.concatenate([self._shown, frames.shown])
+        if self._settings.family.dense:
+            self._edges = np.concatenate([self._edges, find_edges(frames)])
         self._losses += frames.losses
         features = self._extractor.feed(frames)
         if features.stop > features.start:
@@ -76,41 +82,31 @@ class FeatureStream:
             done.append(self._release(features, frames.geometry, count))
         return done
 
-    def flush(self) -> list[Stretch]:
+    def flush(self) -> list[Snippet]:
         """Return the rest, up to the last frame fed. Feeding may then go on."""
         if self._last is None:
             return []
         rest = self._release(self._extractor.flush(), self._last.geometry, len(self._shown))
-        self._extractor, self._last = self._settings.new_extractor(), None
+        self._extractor, self._last = new_extractor(self._settings), None
         return [rest]
 
-    def _release(self, features: Features, geometry: Geometry, count: int) -> Stretch:
-        stretch = Stretch(features, geometry, self._shown[:count], self._losses)
+    def _release(self, features: Features, geometry: Geometry, count: int) -> Snippet:
+        edges, self._edges = np.split(
+            self._edges, np.searchsorted(self._edges["frame"], [features.stop])
+        )
+        snippet = Snippet(
+            replace(features, edges=edges), geometry, self._shown[:count], self._losses
+        )
         self._shown, self._losses = self._shown[count:], ()
-        return stretch
+        return snippet
 
 
-def stream_features(chunks: Iterable[Frames], settings: FeatureSettings) -> Iterator[Stretch]:
+def stream_features(chunks: Iterable[Frames], settings: FeatureSettings) -> Iterator[Snippet]:
     """Yield the features of any run of frames, as soon as the extractor's delay allows."""
     stream = FeatureStream(settings)
     for frames in chunks:
         yield from stream.feed(frames)
     yield from stream.flush()
-
-
-def link_tracks(stretches: Iterable[AnyStretch], settings: FeatureSettings) -> Iterator[AnyStretch]:
-    """Tell each point of one video its actor. This is the only step that must run in order."""
-    return map(track_linker(settings), stretches)
-
-
-def track_linker(settings: FeatureSettings) -> Callable[[AnyStretch], AnyStretch]:
-    """Make the step of `link_tracks`, for stretches that are pushed one at a time."""
-    if settings.kind != "motion":
-        return lambda stretch: stretch
-    from actionvote.features.motion.tracks import Tracker
-
-    tracker = Tracker()
-    return lambda stretch: replace(stretch, features=tracker.link(stretch.features))
 
 
 def _count_before(shown: Records, frame: int) -> int:

@@ -15,7 +15,7 @@ from actionvote.features.cache import cache_key
 from actionvote.journal.pages import JournalItem, JournalPage, PageDraft
 from actionvote.journal.recipe import Recipe
 from actionvote.journal.store import Journal
-from actionvote.locate.results import Event
+from actionvote.results.types import Event
 from actionvote.runtime.stamps import Stamp
 from actionvote.video.names import stamp_video
 

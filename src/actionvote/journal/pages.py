@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 
 from actionvote.journal.recipe import Recipe
-from actionvote.locate.results import VOTER, Event, Evidence, FrameBox, Prediction
-from actionvote.recognizer.detector import Finished
+from actionvote.results.types import VOTER, Event, Evidence, Finished, FrameBox, Prediction
 from actionvote.runtime.archive import Archive, write_archive
 from actionvote.runtime.arrays import Records
 from actionvote.runtime.stamps import Stamp

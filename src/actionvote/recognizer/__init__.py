@@ -1,1 +1,1 @@
-"""The whole pipeline behind one object, and its model file."""
+"""The whole pipeline behind one object."""

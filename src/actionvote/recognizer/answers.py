@@ -5,30 +5,28 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from typing import cast
 
-import numpy as np
-
+from actionvote.actors.finder import ActorFinder
 from actionvote.classify.interface import Verdict
-from actionvote.classify.votes import Votes
-from actionvote.classify.voting import VotingClassifier
+from actionvote.classify.voted import vote_on
 from actionvote.datasets.example import Example
 from actionvote.errors import ActionVoteWarning
 from actionvote.features.extraction import Extraction, unchanged
+from actionvote.features.points import STEP
 from actionvote.features.request import Request, Source, Stream
-from actionvote.features.stream import Stretch
-from actionvote.locate.clip import locate_action
-from actionvote.locate.results import Prediction
-from actionvote.locate.voted import VotedStretch, vote_on
-from actionvote.recognizer.actors import keep_actor
-from actionvote.recognizer.clips import describe_losses, request_for
-from actionvote.recognizer.evidence import find_evidence
-from actionvote.recognizer.model import Model
+from actionvote.features.stream import Snippet
+from actionvote.learn.timelines import with_margin
+from actionvote.model.clips import Clip, as_clip, describe_losses, request_for
+from actionvote.model.model import Model
+from actionvote.results.clip_boxes import locate_action
+from actionvote.results.tubes import Tube
+from actionvote.results.types import Prediction
 from actionvote.runtime.progress import OnError, Progress, passing_to
+from actionvote.score.scorer import ScoreStream
+from actionvote.score.scores import USUAL_GAP, Scores
 from actionvote.video.frames import Box
 
-MOST_VOTES = 1 << 18
-"""A label is read from at most this many points, some half an hour of busy video."""
+_CONTEXT = 76  # frames on either side of a range, for the heads
 
 
 def answer_each(
@@ -42,83 +40,103 @@ def answer_each(
     on_error: OnError | None,
 ) -> Iterator[Prediction]:
     """Read videos and yield their answers. See `ActionRecognizer.recognize_each`."""
-    actors: dict[Request, Box | None] = {}
+    ranges: dict[Request, Example | None] = {}
     for video in videos:
         if isinstance(video, Example):
-            request, actor = request_for(video, region), video.box
+            request = request_for(video, region, _CONTEXT * bool(model.scorer.heads))
+            part = video if video.box or video.start or video.end else None
         else:
-            request, actor = Request(video, region=region), None
+            request, part = Request(video, region=region), None
         with passing_to(on_error):
             model.check_video(request)
-            actors[request] = actor
-    tracks = boxes or any(actor is not None for actor in actors.values())
-    streams = extraction.streams(list(actors), prepare(model), progress=progress, tracks=tracks)
-    with closing(streams):
+            ranges[request] = part
+    with closing(extraction.streams(list(ranges), _prepare(model), progress=progress)) as streams:
         for stream in streams:
             with passing_to(on_error):
-                yield _answer_stream(model, stream, actors[stream.request], boxes=boxes)
+                yield _answer_stream(model, stream, ranges[stream.request], boxes=boxes)
+
+
+def answer_clip(model: Model, clip: Clip, *, boxes: bool) -> Prediction:
+    """Answer for a clip that is already extracted."""
+    footage = (
+        with_margin(clip.footage, *clip.frames, _CONTEXT) if model.scorer.heads else clip.snippet
+    )
+    return _answer(model, clip.name, [_prepare(model)(footage)], clip.frames, boxes=boxes)
+
+
+def _prepare(model: Model) -> Callable[[Snippet], Snippet]:
+    """Return the part of answering that can be done snippet by snippet, by any worker."""
+    return partial(vote_on, model.voting) if model.settings.has_votes else unchanged
 
 
 def _answer_stream(
-    model: Model, stream: Stream[Stretch], actor: Box | None, *, boxes: bool
+    model: Model, stream: Stream, part: Example | None, *, boxes: bool
 ) -> Prediction:
-    if stream.extractor:
-        model.check_features(stream.name, stream.kind, stream.extractor)
-    stretches: Iterable[Stretch] = stream.stretches
-    if actor is not None:
-        parts = list(stretches)
-        stretches = [keep_actor(type(parts[0]).join(parts), actor, stream.kind)]
-    prediction = answer(model, stream.name, stretches, boxes=boxes)
+    model.check_stream(stream)
+    if part is None:
+        prediction = _answer(
+            model, stream.name, stream.snippets, stream.request.frames, boxes=boxes
+        )
+    else:
+        clip = as_clip(part, stream, Snippet.join(list(stream.snippets)))
+        prediction = _answer(model, stream.name, [clip.footage], clip.frames, boxes=boxes)
     for line in prediction.warnings:
         warnings.warn(line, ActionVoteWarning, stacklevel=3)
     return prediction
 
 
-def prepare(model: Model) -> Callable[[Stretch], Stretch]:
-    """Return the part of answering that can be done stretch by stretch, by any worker."""
-    if isinstance(model.classifier, VotingClassifier):
-        return partial(vote_on, model.classifier)
-    return unchanged
-
-
-def answer(model: Model, name: str, prepared: Iterable[Stretch], *, boxes: bool) -> Prediction:
-    """Label a video from its stretches, which have been through `prepare`."""
-    classifier = model.classifier
-    if not isinstance(classifier, VotingClassifier):
-        whole = Stretch.join(list(prepared))
-        verdict = classifier.decide(whole.features.descriptors)
+def _answer(
+    model: Model, name: str, snippets: Iterable[Snippet], frames: tuple[int, int], *, boxes: bool
+) -> Prediction:
+    """Judge the working `frames` of prepared snippets as one segment of one actor."""
+    if not model.settings.has_votes:
+        whole = Snippet.join(list(snippets))
+        verdict = model.classifier.decide(whole.between(*frames).features.descriptors)
         return _prediction(model, name, verdict, whole.losses)
 
-    stretches = cast(Iterable[VotedStretch], prepared)
-    if boxes:
-        stretches = list(stretches)
-    votes, losses = _gather(stretches)
-    verdict = classifier.judge(votes)
+    tube, kept, losses = Tube(model), list[Snippet](), list[str]()
+
+    def sampled() -> Iterator[Snippet]:
+        for snippet in snippets:
+            own = snippet.between(*frames)
+            tube.points.add(own.features.points)
+            kept.extend([own] * boxes)
+            losses.extend(snippet.losses)
+            yield snippet
+
+    for first, scores in _score_steps(model, sampled()):
+        tube.scores.add(
+            scores[max(frames[0] // STEP - first, 0) : max(-(-frames[1] // STEP) - first, 0)]
+        )
+    verdict = tube.judge()
     prediction = _prediction(model, name, verdict, losses)
     if verdict.label is None:
         return prediction
-    winner = classifier.names_.index(verdict.label)
-    prediction = replace(prediction, evidence=find_evidence(model, votes, winner))
+    winner = model.classifier.names_.index(verdict.label)
+    prediction = replace(prediction, evidence=tube.evidence(winner))
     if not boxes:
         return prediction
-    found, voters = locate_action(
-        VotedStretch.join(list(stretches)), winner, classifier, model.points
-    )
+    found, voters = locate_action(Snippet.join(kept), winner, model)
     return replace(prediction, boxes=found, voters=voters)
 
 
-def _gather(stretches: Iterable[VotedStretch]) -> tuple[Votes, list[str]]:
-    """Keep the votes of every point, or past `MOST_VOTES` of every second, fourth and so on."""
-    parts: list[Votes] = []
-    losses: list[str] = []
-    seen, step = 0, 1
-    for stretch in stretches:
-        parts.append(stretch.votes[np.arange(-seen % step, len(stretch.votes), step)])
-        losses += stretch.losses
-        seen += len(stretch.votes)
-        while seen > MOST_VOTES * step:
-            parts, step = [Votes.join(parts)[::2]], 2 * step
-    return Votes.join(parts), losses
+def _score_steps(model: Model, snippets: Iterable[Snippet]) -> Iterator[tuple[int, Scores]]:
+    """Read all snippets and, if there are heads, yield scores after their first step's number."""
+    scoring = ScoreStream(model.scorer, model.voting, gap=USUAL_GAP, live=False)
+    finder, first = None, 0
+    for snippet in snippets:
+        if not model.scorer.heads:
+            continue
+        if finder is None:
+            finder, first = (
+                ActorFinder(snippet.geometry, dense=True),
+                snippet.features.start // STEP,
+            )
+        for scores in map(scoring.feed, finder.feed(snippet)):
+            yield first, scores
+            first += len(scores)
+    if finder:
+        yield first, Scores.join([*map(scoring.feed, finder.flush()), scoring.flush()])
 
 
 def _prediction(model: Model, name: str, verdict: Verdict, losses: Iterable[str]) -> Prediction:

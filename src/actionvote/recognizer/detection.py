@@ -12,26 +12,27 @@ from actionvote.errors import UsageError
 from actionvote.features.extraction import Extraction
 from actionvote.features.request import Source
 from actionvote.features.settings import FeatureSettings
-from actionvote.locate.results import Event
-from actionvote.recognizer.model import Model
+from actionvote.model.model import Model
+from actionvote.results.types import Event, Finished
 from actionvote.runtime.progress import OnError, Progress
 from actionvote.video.addresses import is_live
 from actionvote.video.frames import RATE, Box
 
 if TYPE_CHECKING:
-    from actionvote.recognizer.detector import Detector, Finished
     from actionvote.recognizer.live import LiveSource
     from actionvote.recognizer.monitor import Monitor
+    from actionvote.recognizer.pipeline import Detector
 
 
 class EventOptions(TypedDict, total=False):
-    """What every way of detecting takes. `Detecting.detect` explains them."""
+    """What every way of detecting takes. `EventMethods.detect` explains them."""
 
     boxes: bool
     region: Box | None
     min_duration: float | None
     min_gap: float | None
     still: bool
+    actors: int | None
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ class Recording:
     warnings: tuple[str, ...]
 
 
-class Detecting(ABC):
-    """Events in recordings, in live sources, and in pictures that come from Python."""
+class EventMethods(ABC):
+    """The ways to a `Pipeline`: for events in recordings, live sources and pushed pictures."""
 
     @property
     @abstractmethod
@@ -75,6 +76,8 @@ class Detecting(ABC):
             Seconds. Shorter events are dropped, and shorter pauses within an action are bridged.
         still : bool
             Whether an actor who stops in view gives an event labelled ``"still"``.
+        actors : int, optional
+            How many actors there are. Without it, the picture is one unless several are evident.
         """
         first, *others = self.detect_each([source], progress=progress, **options)
         if others:
@@ -122,7 +125,7 @@ class Detecting(ABC):
         progress: Progress | None = None,
         on_error: OnError | None = None,
         **options: Unpack[EventOptions],
-    ) -> Generator["Event | Finished", None, None]:
+    ) -> Generator[Event | Finished, None, None]:
         """Yield the events of many sources as they end, and a `Finished` after each source's last.
 
         Recordings are read first, in order. Then all live sources are watched at once.
@@ -136,9 +139,13 @@ class Detecting(ABC):
         videos = [cast(Source, source) for source in given if not is_live(source)]
         live = [cast("LiveSource", source) for source in given if is_live(source)]
 
-        def found() -> Generator["Event | Finished", None, None]:
+        def found() -> Generator[Event | Finished, None, None]:
             if videos:
-                yield from detector.scan(videos, extraction, progress=progress, on_error=on_error)
+                from actionvote.recognizer.recordings import scan_recordings
+
+                yield from scan_recordings(
+                    detector, videos, extraction, progress=progress, on_error=on_error
+                )
             if live:
                 from actionvote.recognizer.live import follow_live
 
@@ -170,22 +177,23 @@ class Detecting(ABC):
         min_duration: float | None = None,
         min_gap: float | None = None,
         still: bool = False,
+        actors: int | None = None,
     ) -> "Detector":
         """Bind the model to the options of `detect`, or raise `UsageError`."""
-        from actionvote.locate.rules import EventRules
-        from actionvote.recognizer.detector import Detector  # Predicting has no use for events.
+        from actionvote.recognizer.pipeline import Detector  # Predicting has no use for events.
+        from actionvote.results.rules import EventRules
 
         seconds = {"min_duration": min_duration, "min_gap": min_gap}
         chosen = {name: value for name, value in seconds.items() if value is not None}
-        return Detector(self.model, EventRules(still=still, **chosen), boxes, region)
+        return Detector(self.model, EventRules(still=still, actors=actors, **chosen), boxes, region)
 
 
-def _events(found: Generator["Event | Finished", None, None]) -> Iterator[Event]:
+def _events(found: Generator[Event | Finished, None, None]) -> Iterator[Event]:
     with closing(found):
         yield from (item for item in found if isinstance(item, Event))
 
 
-def _recordings(found: Generator["Event | Finished", None, None]) -> Iterator[Recording]:
+def _recordings(found: Generator[Event | Finished, None, None]) -> Iterator[Recording]:
     gathered: dict[str, list[Event]] = {}
     with closing(found):
         for item in found:

@@ -8,7 +8,7 @@ from actionvote.classify.estimator import Estimator, decision_values, share_righ
 from actionvote.classify.labels import LabelList
 from actionvote.datasets.example import DataFrame, Example
 from actionvote.features.request import Source
-from actionvote.locate.results import Prediction
+from actionvote.results.types import Prediction
 from actionvote.runtime.arrays import Array, Floats
 
 Videos = Iterable[Source | Example] | DataFrame

@@ -1,16 +1,18 @@
 """Events from cameras, streams and pipes: any number of them at once."""
 
 import threading
+import warnings
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from queue import Empty, SimpleQueue
 
 import numpy as np
 
-from actionvote.errors import InputError
-from actionvote.locate.results import Event
-from actionvote.recognizer.detector import Detector, Finished
-from actionvote.recognizer.monitor import Follower, Monitor, warn
+from actionvote.errors import ActionVoteWarning, InputError
+from actionvote.features.request import Request
+from actionvote.recognizer.monitor import Monitor
+from actionvote.recognizer.pipeline import Detector, Pipeline
+from actionvote.results.types import Event, Finished
 from actionvote.runtime.files import StrPath
 from actionvote.runtime.progress import OnError, passing_to
 from actionvote.runtime.threads import single_threaded_libraries
@@ -64,7 +66,7 @@ def follow_live(
                     continue
                 running -= isinstance(item, Finished | Exception)
                 if isinstance(item, str):
-                    warn(item)
+                    warnings.warn(item, ActionVoteWarning, stacklevel=2)
                 elif isinstance(item, Exception):
                     with passing_to(on_error):
                         raise item
@@ -88,19 +90,26 @@ def _follow(
     """Pass on one source's events, and then how it ended."""
     settings = detector.model.settings.features
     try:
-        follower = Follower(detector, name, news.put)
+        detector.model.check_video(Request(name))
+        pipeline = Pipeline(detector, name, live=True)
         chunks = read_live(
-            source, size=settings.size, region=detector.region, blend=settings.blend, stop=ending
+            source,
+            size=settings.size,
+            region=detector.region,
+            blend=settings.family.blend,
+            stop=ending,
         )
         try:
             with closing(chunks):
                 for frames in chunks:
-                    for event in follower.feed(frames):
+                    for loss in frames.losses:
+                        news.put(f"{name}: {loss}")
+                    for event in pipeline.feed_frames(frames):
                         news.put(event)
         finally:
-            for event in follower.flush():
+            for event in pipeline.flush():
                 news.put(event)
-        news.put(Finished(name, follower.duration))
+        news.put(Finished(name, pipeline.duration))
     except InputError as error:
         news.put(InputError(name, error.cause))
     except Exception as error:

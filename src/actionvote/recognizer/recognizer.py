@@ -12,21 +12,24 @@ from actionvote.errors import DataError, UsageError
 from actionvote.features.extraction import Extraction
 from actionvote.features.request import Source
 from actionvote.features.settings import FeatureKind, FeatureSettings, Hog3dPreset, settings_in
-from actionvote.locate.results import Prediction
-from actionvote.recognizer import answers, changes, clips
-from actionvote.recognizer.changes import ActorBoxes
-from actionvote.recognizer.clips import Clip, Teaching
-from actionvote.recognizer.detection import Detecting
-from actionvote.recognizer.estimator import VideoEstimator, Videos
-from actionvote.recognizer.model import Model, TaughtClip
-from actionvote.recognizer.model_file import locked, read_model, write_model
-from actionvote.recognizer.review import ModelInfo, review
-from actionvote.recognizer.settings import (
+from actionvote.model import changes, clips
+from actionvote.model.bags import TaughtClip
+from actionvote.model.changes import ActorBoxes
+from actionvote.model.clips import Clip
+from actionvote.model.examples import Teaching, as_examples, given_labels, rows_of, with_background
+from actionvote.model.file import locked, read_model, write_model
+from actionvote.model.model import Model
+from actionvote.model.review import ModelInfo, review
+from actionvote.model.settings import (
     ClassifierKind,
     Preset,
     Settings,
     choose_settings,
 )
+from actionvote.recognizer import answers
+from actionvote.recognizer.detection import EventMethods
+from actionvote.recognizer.estimator import VideoEstimator, Videos
+from actionvote.results.types import Prediction
 from actionvote.runtime.files import StrPath
 from actionvote.runtime.progress import OnError, Progress
 from actionvote.runtime.threads import single_threaded_libraries
@@ -34,7 +37,7 @@ from actionvote.search.kinds import IndexKind
 from actionvote.video.frames import Box
 
 
-class ActionRecognizer(VideoEstimator, Detecting):
+class ActionRecognizer(VideoEstimator, EventMethods):
     """Learns actions from a few clips, and says what happens in others, where and why.
 
     A video is a path, or an array ``(time, row, column[, RGB])`` at 25 frames a second; for
@@ -127,22 +130,23 @@ class ActionRecognizer(VideoEstimator, Detecting):
         groups
             Each video's subject or recording, which sharpens the confidence.
         background
-            Whether the unlabelled time of these videos teaches ``"background"``: movement that
-            is to give no label and no event. Only for videos in which every action is labelled.
+            Whether every action in these videos is labelled, so that all their other time teaches
+            ``"background"``. Without it, only time that looks like no labelled action does.
         actor_boxes
             A table of the actor's box in frames of these videos.
         region, progress, on_error
             As for `extract_clips`.
         """
         labels = None if labels is None else list(labels)
-        examples = clips.as_examples(videos, labels, groups, background=background)
+        examples = as_examples(videos, labels, groups, background=background)
         if examples and all(is_background(example.label) for example in examples):
             raise DataError(["nothing to learn from: every clip is background; label an action"])
         annotated = changes.actor_boxes_from(actor_boxes)
         found = self.extract_clips(examples, region=region, progress=progress, on_error=on_error)
-        clips.warn_of_stillness(found)
+        if not self.settings.learns:
+            clips.warn_of_stillness(found)
         self.fit_clips(found, actor_boxes=annotated)
-        return self._adopt(self.model, clips.given_labels(videos, labels))
+        return self._adopt(self.model, given_labels(videos, labels))
 
     def extract_clips(
         self,
@@ -166,7 +170,12 @@ class ActionRecognizer(VideoEstimator, Detecting):
         """
         extraction = self._extraction(self.settings.features)
         return clips.extract_clips(
-            examples, extraction, region=region, progress=progress, on_error=on_error
+            examples,
+            extraction,
+            context=self.settings.learns,
+            region=region,
+            progress=progress,
+            on_error=on_error,
         )
 
     def fit_clips(
@@ -207,7 +216,7 @@ class ActionRecognizer(VideoEstimator, Detecting):
             self.model.settings.require_votes("finding boxes")
         return answers.answer_each(
             self.model,
-            list(clips.rows_of(videos, labelled=False)),
+            list(rows_of(videos, labelled=False)),
             self._extraction(self.model.settings.features),
             boxes=boxes,
             region=region,
@@ -222,8 +231,7 @@ class ActionRecognizer(VideoEstimator, Detecting):
             model.settings.require_votes("finding boxes")
         model.check_features(clip.name, clip.kind, clip.extractor)
         with single_threaded_libraries():
-            prepared = answers.prepare(model)(clip.stretch)
-            return answers.answer(model, clip.name, [prepared], boxes=boxes)
+            return answers.answer_clip(model, clip, boxes=boxes)
 
     def add(
         self,
@@ -245,19 +253,25 @@ class ActionRecognizer(VideoEstimator, Detecting):
         model = self.model
         model.settings.require_votes("adding")
         labels = None if labels is None else list(labels)
-        examples = clips.as_examples(videos, labels, groups)
+        examples = as_examples(videos, labels, groups)
         if background:
-            examples = clips.with_background(examples, changes.taught_ranges(model, examples))
+            examples = with_background(examples, changes.taught_ranges(model, examples))
         changes.check_addition(model, examples)
         annotated = changes.actor_boxes_from(actor_boxes)
         extraction = self._extraction(model.settings.features)
         found = clips.extract_clips(
-            examples, extraction, region=region, progress=progress, on_error=on_error
+            examples,
+            extraction,
+            context=model.settings.learns,
+            region=region,
+            progress=progress,
+            on_error=on_error,
         )
-        clips.warn_of_stillness(found, taught=[clip.label for clip in model.clips if clip.points])
-        return self._adopt(
-            changes.grow(model, found, annotated), clips.given_labels(videos, labels)
-        )
+        if not model.settings.learns:
+            clips.warn_of_stillness(
+                found, taught=[clip.label for clip in model.clips if clip.points]
+            )
+        return self._adopt(changes.grow(model, found, annotated), given_labels(videos, labels))
 
     def remove(
         self, *names: StrPath, action: str | None = None, at: float | None = None

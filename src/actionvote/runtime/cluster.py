@@ -20,7 +20,7 @@ from distributed import Client, KilledWorker
 from distributed.comm.addressing import get_address_host_port
 
 from actionvote.errors import ClusterError, UsageError
-from actionvote.runtime.executors import Item, Result, in_order
+from actionvote.runtime.ordering import Item, Result, in_order
 from actionvote.runtime.threads import single_threaded_libraries
 
 CONNECT_SECONDS = 10

@@ -1,20 +1,14 @@
 """One interface for doing work in this thread, in several, or on a cluster."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from actionvote.errors import UsageError
+from actionvote.runtime.ordering import Item, Result, in_order
 from actionvote.runtime.threads import count_jobs, single_threaded_libraries
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-LOOK_AHEAD = 3
-"""Tasks handed out for each worker: enough that short tasks can pass a long one."""
 
 
 class Executor(Protocol):
@@ -51,17 +45,6 @@ class Threads:
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         return in_order((self.pool.submit(function, item).result for item in items), self.workers)
-
-
-def in_order(started: Iterable[Callable[[], Result]], workers: int) -> Iterator[Result]:
-    """Wait for each task in turn. Taking an item from `started` is what starts a task."""
-    waiting: deque[Callable[[], Result]] = deque()
-    for result in started:
-        waiting.append(result)
-        if len(waiting) >= LOOK_AHEAD * workers:
-            yield waiting.popleft()()
-    while waiting:
-        yield waiting.popleft()()
 
 
 @contextmanager

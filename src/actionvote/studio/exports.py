@@ -14,7 +14,7 @@ from actionvote.datasets.example import STILL
 from actionvote.datasets.table import NEARLY_CERTAIN
 from actionvote.export.events import SUFFIXES, choose_format, encode_text, write_events
 from actionvote.export.formats import as_csv
-from actionvote.locate.results import Event, FrameBox
+from actionvote.results.types import Event, FrameBox
 from actionvote.studio.marks import Mark
 from actionvote.studio.workspace import Workspace
 from actionvote.video.source import Video

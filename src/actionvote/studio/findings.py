@@ -16,7 +16,7 @@ from actionvote.errors import InputError
 from actionvote.journal.pages import JournalPage, PageDraft
 from actionvote.journal.recipe import Recipe
 from actionvote.journal.store import Journal
-from actionvote.locate.results import Event
+from actionvote.results.types import Event
 from actionvote.runtime.arrays import Floats, Records
 from actionvote.runtime.stamps import Stamp
 from actionvote.studio.folder import Folder

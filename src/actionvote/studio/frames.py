@@ -54,7 +54,7 @@ class FrameServer:
 
     def _take(self, video: Video, first: int, max_side: int) -> _Cursor:
         keys = keyframes(video)
-        farthest = keys[keys <= first].max(initial=0) if video.timeline else first
+        farthest = keys[keys <= first].max(initial=0) if video.frame_index else first
         with self._lock:
             for place, cursor in enumerate(self._idle):
                 near = farthest - _REACH <= cursor.number <= first
@@ -73,7 +73,7 @@ class FrameServer:
 
 def keyframes(video: Video) -> Ints:
     """Give the numbers of the frames at which decoding can start, where not all are such."""
-    return video.timeline.key_numbers if video.timeline else np.zeros(0, np.int32)
+    return video.frame_index.key_numbers if video.frame_index else np.zeros(0, np.int32)
 
 
 def _as_jpeg(picture: Bytes) -> bytes:

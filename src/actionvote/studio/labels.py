@@ -17,7 +17,7 @@ from actionvote.studio.table import Contents, Entry, LabelTable
 
 
 @dataclass(frozen=True)
-class Step:
+class Edit:
     """Something that the user did, and the changes that take it back."""
 
     title: str
@@ -38,8 +38,8 @@ class Labels:
 
     def __init__(self, folder: Folder, path: Path) -> None:
         self.table = LabelTable(folder, path)
-        self.done: list[Step] = []
-        self.undone: list[Step] = []
+        self.done: list[Edit] = []
+        self.undone: list[Edit] = []
         self.actions: list[str] = []
         """The names in use, in the order first seen, so that their keys and colours stay put."""
         self._folder = folder
@@ -100,25 +100,25 @@ class Labels:
                 self._do("Label by subfolder", list(marks.values()))
             return len(marks)
 
-    def undo(self) -> Step | None:
+    def undo(self) -> Edit | None:
         """Take back the last step, and give the changes that did so."""
         return self._travel(self.done, self.undone)
 
-    def redo(self) -> Step | None:
+    def redo(self) -> Edit | None:
         """Take back the last `undo`."""
         return self._travel(self.undone, self.done)
 
     def _do(self, title: str, changes: list[Change]) -> None:
-        self.done.append(Step(title, self.table.apply(changes)))
+        self.done.append(Edit(title, self.table.apply(changes)))
         self.undone.clear()
 
-    def _travel(self, source: list[Step], target: list[Step]) -> Step | None:
+    def _travel(self, source: list[Edit], target: list[Edit]) -> Edit | None:
         with self._lock:
             if not source:
                 return None
             step = source[-1]
             try:
-                target.append(Step(step.title, self.table.apply(step.changes)))
+                target.append(Edit(step.title, self.table.apply(step.changes)))
             except DataError:
                 if not self.now().contents.problems:
                     source.pop()  # Its rows were edited outside: it must not block earlier steps.

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from actionvote.errors import DataError
-from actionvote.locate.results import Event
+from actionvote.results.types import Event
 from actionvote.runtime.arrays import Floats
 from actionvote.studio.findings import Findings
 from actionvote.studio.marks import Mark, Span, microseconds

@@ -11,7 +11,7 @@ from actionvote.errors import UsageError
 from actionvote.studio import views
 from actionvote.studio.exports import export_events
 from actionvote.studio.frames import FrameServer, keyframes
-from actionvote.studio.labels import Step
+from actionvote.studio.labels import Edit
 from actionvote.studio.marks import Mark
 from actionvote.studio.workspace import Workspace
 
@@ -44,7 +44,7 @@ def video_routes(workspace: Workspace) -> APIRouter:
     @router.get("")
     def describe(key: str) -> Response:
         video = folder.open(key)
-        losses = [loss.text for loss in video.timeline.losses] if video.timeline else []
+        losses = [loss.text for loss in video.frame_index.losses] if video.frame_index else []
         facts = {"width": video.width, "height": video.height, "duration": video.duration}
         return reply(facts | {"keyframes": keyframes(video).tolist(), "losses": losses[:3]})
 
@@ -94,7 +94,7 @@ def label_routes(workspace: Workspace) -> APIRouter:
     def saved(mark: Mark | None) -> Response:
         return reply(mark and vars(mark))
 
-    def travelled(step: Step | None) -> Response:
+    def travelled(step: Edit | None) -> Response:
         if step is None:
             return reply(None)
         mark = step.changes[0].after or step.changes[0].before

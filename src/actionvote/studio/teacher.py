@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from actionvote.actors.tracks import Tracker
 from actionvote.errors import DataError, InputError, UsageError
 from actionvote.journal.recipe import load_with_recipe
-from actionvote.locate.results import Event
 from actionvote.recognizer.recognizer import ActionRecognizer
+from actionvote.results.types import Event
 from actionvote.runtime.files import replacing
 from actionvote.runtime.progress import passing_to
 from actionvote.studio.findings import Findings, LatestFindings
@@ -147,12 +148,13 @@ class Teacher:
         example = self._folder.example(Mark(key, "actor", start, min(end, start + ACTOR_SECONDS)))
         recognizer = ActionRecognizer(jobs=self._template.jobs, cache=False)
         (clip,) = recognizer.extract_clips([example])
-        blobs, boxes = clip.features.blobs, []
-        for track, points in Counter(clip.features.points["track"].tolist()).most_common():
+        features = Tracker().link(clip.features)
+        blobs, boxes = features.blobs, []
+        for track, points in Counter(features.points["track"].tolist()).most_common():
             own = blobs["box"][blobs["track"] == track]
             if track >= 0 and points >= _FEW_POINTS and len(own):
                 area = np.concatenate([own[:, :2].min(axis=0), own[:, 2:].max(axis=0)])
-                boxes.append(tuple(clip.stretch.geometry.to_source(area).round().tolist()))
+                boxes.append(tuple(clip.snippet.geometry.to_source(area).round().tolist()))
         return boxes[:_MOST_ACTORS]
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from actionvote.datasets.example import is_background
 from actionvote.export.overlay import PALETTE
-from actionvote.locate.results import Event
-from actionvote.locate.rules import EventRules
+from actionvote.results.rules import EventRules
+from actionvote.results.types import Event
 from actionvote.studio import review
 from actionvote.studio.marks import Mark
 from actionvote.studio.workspace import Workspace

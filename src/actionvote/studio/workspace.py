@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from actionvote.errors import DataError
-from actionvote.locate.results import Event
 from actionvote.recognizer.recognizer import ActionRecognizer
+from actionvote.results.types import Event
 from actionvote.runtime.threads import count_jobs
 from actionvote.studio import review
 from actionvote.studio.findings import Findings, LatestFindings

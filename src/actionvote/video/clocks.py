@@ -1,7 +1,7 @@
 """The times of a live source: its own, and how they run against the wall's."""
 
 from actionvote.video.backlog import OUTRUN
-from actionvote.video.timeline import CLOCK_JUMP
+from actionvote.video.frame_index import CLOCK_JUMP
 
 
 class Clock:

@@ -18,7 +18,7 @@ from av.video.frame import PictureType, VideoFrame
 from av.video.stream import VideoStream
 
 from actionvote.video.container import choose_stream, has_flag, ignore_others, open_file
-from actionvote.video.timeline import Timeline
+from actionvote.video.frame_index import FrameIndex
 
 Packet: TypeAlias = "av.Packet[VideoStream]"
 
@@ -39,12 +39,12 @@ class Effort(NamedTuple):
 
 
 def decode_file(
-    path: Path, name: str, timeline: Timeline, first: int, effort: Effort
+    path: Path, name: str, frame_index: FrameIndex, first: int, effort: Effort
 ) -> Generator[Decoded, None, None]:
     """Yield every frame, from a sound keyframe at or before number `first` to the last."""
     given = -1
-    if effort.threads > 1 and not (timeline.counted or timeline.losses):
-        with closing(_decode_near(path, name, timeline, first, effort)) as frames:
+    if effort.threads > 1 and not (frame_index.counted or frame_index.losses):
+        with closing(_decode_near(path, name, frame_index, first, effort)) as frames:
             for number, picture, fault in frames:
                 if picture is None or fault:
                     break  # Threads swallow errors and hide damage in their own way.
@@ -52,31 +52,33 @@ def decode_file(
                 first, given = max(first, number), number
             else:
                 return
-    with closing(_decode_near(path, name, timeline, first, effort._replace(threads=1))) as frames:
+    with closing(
+        _decode_near(path, name, frame_index, first, effort._replace(threads=1))
+    ) as frames:
         yield from (frame for frame in frames if frame[0] > given)
 
 
-def can_enter(path: Path, name: str, timeline: Timeline, key: int) -> bool:
-    """Whether decoding can start at ``timeline.keyframes[key]``."""
-    with closing(_decode_from(path, name, timeline, key, Effort())) as frames:
+def can_enter(path: Path, name: str, frame_index: FrameIndex, key: int) -> bool:
+    """Whether decoding can start at ``frame_index.keyframes[key]``."""
+    with closing(_decode_from(path, name, frame_index, key, Effort())) as frames:
         return _is_sound(next(frames, None))
 
 
 def _decode_near(
-    path: Path, name: str, timeline: Timeline, first: int, effort: Effort
+    path: Path, name: str, frame_index: FrameIndex, first: int, effort: Effort
 ) -> Generator[Decoded, None, None]:
     """Try the last keyframe up to `first`, then ever earlier ones, then the file's start."""
-    numbers = timeline.key_numbers
+    numbers = frame_index.key_numbers
     key, stride = int(np.searchsorted(numbers, first, "right")) - 1, 1
     while key >= 0 and numbers[key] > 0:
-        with closing(_decode_from(path, name, timeline, key, effort)) as frames:
+        with closing(_decode_from(path, name, frame_index, key, effort)) as frames:
             head = next(frames, None)
             if head is not None and _is_sound(head) and head[0] <= first:
                 yield head
                 yield from frames
                 return
         key, stride = key - stride, 2 * stride
-    yield from _decode_from(path, name, timeline, None, effort)
+    yield from _decode_from(path, name, frame_index, None, effort)
 
 
 def _is_sound(frame: Decoded | None) -> bool:
@@ -89,30 +91,30 @@ def _is_sound(frame: Decoded | None) -> bool:
 
 
 def _decode_from(
-    path: Path, name: str, timeline: Timeline, key: int | None, effort: Effort
+    path: Path, name: str, frame_index: FrameIndex, key: int | None, effort: Effort
 ) -> Generator[Decoded, None, None]:
     """Decode from a keyframe, or from the file's start if `key` is None."""
     for seek in (True, False):
-        with open_file(path, name, probe=timeline.reorder_depth is None) as container:
+        with open_file(path, name, probe=frame_index.reorder_depth is None) as container:
             stream = choose_stream(container, name)
             ignore_others(stream)
             codec = stream.codec_context
             codec.thread_count, codec.thread_type = effort.threads, "FRAME"
-            if timeline.reorder_depth is not None:
-                codec.reorder_depth = timeline.reorder_depth
+            if frame_index.reorder_depth is not None:
+                codec.reorder_depth = frame_index.reorder_depth
             if effort.rough and codec.name == "h264":
                 codec.options["skip_loop_filter"] = "noref"
             if key is None:
-                yield from _number(stream, _packets(container, stream), 0, timeline)
+                yield from _number(stream, _packets(container, stream), 0, frame_index)
                 return
-            index = int(timeline.keyframes["index"][key])
+            index = int(frame_index.keyframes["index"][key])
             _prime(container, stream)
             if seek:
-                packets = _seek(container, stream, timeline, key)
+                packets = _seek(container, stream, frame_index, key)
             else:
                 packets = islice(_packets(container, stream), index - 1, None)
             if packets is not None:
-                yield from _number(stream, packets, index, timeline)
+                yield from _number(stream, packets, index, frame_index)
                 return
 
 
@@ -120,7 +122,7 @@ def _packets(container: InputContainer, stream: VideoStream) -> Iterator[Packet]
     try:
         yield from (packet for packet in container.demux(stream) if packet.size)
     except av.FFmpegError:
-        return  # The timeline has met the same error, and reports it.
+        return  # The index has met the same error, and reports it.
 
 
 def _prime(container: InputContainer, stream: VideoStream) -> None:
@@ -134,14 +136,14 @@ def _prime(container: InputContainer, stream: VideoStream) -> None:
 
 
 def _seek(
-    container: InputContainer, stream: VideoStream, timeline: Timeline, key: int
+    container: InputContainer, stream: VideoStream, frame_index: FrameIndex, key: int
 ) -> Iterator[Packet] | None:
     """The packets from a keyframe on, or None if seeking does not lead to it."""
-    target = timeline.keyframes[key]
+    target = frame_index.keyframes[key]
     position, size = int(target["position"]), int(target["size"])
     try:
         if has_flag(container, Flags.ts_discont | Flags.no_timestamps):
-            before = int(timeline.keyframes["position"][key - 1]) if key else 0
+            before = int(frame_index.keyframes["position"][key - 1]) if key else 0
             container.seek(before, unsupported_byte_offset=True)
         else:
             container.seek(int(target["stamp"]), stream=stream)
@@ -157,11 +159,11 @@ def _seek(
 
 
 def _number(
-    stream: VideoStream, packets: Iterator[Packet], start: int, timeline: Timeline
+    stream: VideoStream, packets: Iterator[Packet], start: int, frame_index: FrameIndex
 ) -> Iterator[Decoded]:
     """Decode `packets`, of which the first has index `start`, and account for every frame."""
-    codec, counted = stream.codec_context, timeline.counted
-    numbers = timeline.numbers.data
+    codec, counted = stream.codec_context, frame_index.counted
+    numbers = frame_index.numbers.data
     # After a seek, the frames that are shown before the keyframe are not due.
     due = None if start else 0
     place = start - 1
@@ -198,7 +200,7 @@ def _number(
             yield number, picture, DAMAGED if picture.is_corrupt else None
             due = number + 1
     if due is not None:
-        yield from _absent(range(due, len(timeline.times)), failed, placeholders)
+        yield from _absent(range(due, len(frame_index.times)), failed, placeholders)
 
 
 def _absent(numbers: range, failed: set[int], placeholders: set[int]) -> Iterator[Decoded]:

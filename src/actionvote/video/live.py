@@ -11,11 +11,11 @@ from actionvote.runtime.files import StrPath
 from actionvote.video.addresses import is_live, redact
 from actionvote.video.backlog import Backlog, join_frames
 from actionvote.video.damage import Loss
+from actionvote.video.frame_index import CLOCK_JUMP
 from actionvote.video.frames import RATE, Box, Frames
 from actionvote.video.pictures import Reducer, as_pictures, find_layout, plan_geometry
 from actionvote.video.receiver import Receiver
 from actionvote.video.resample import Resampler, count_frames
-from actionvote.video.timeline import CLOCK_JUMP
 
 
 def read_live(

@@ -25,7 +25,7 @@ Picture = VideoFrame | Bytes
 
 
 @dataclass(frozen=True)
-class Layout:
+class PictureLayout:
     """The upright size of a video, and the steps, in order, that make its pictures upright."""
 
     width: int
@@ -40,10 +40,10 @@ class Layout:
         return turned[:: -1 if self.flip_y else 1, :: -1 if self.flip_x else 1]
 
 
-def find_layout(picture: Picture, name: str, *, aspect: AVRational | None = None) -> Layout:
+def find_layout(picture: Picture, name: str, *, aspect: AVRational | None = None) -> PictureLayout:
     """Lay a video out by its first picture, whose pixels are `aspect` times as wide as high."""
     if isinstance(picture, np.ndarray):
-        layout = Layout(picture.shape[1], picture.shape[0])
+        layout = PictureLayout(picture.shape[1], picture.shape[0])
     else:
         stretch = aspect if aspect and 1 / 8 <= aspect <= 8 else 1
         width, height = max(round(picture.width * stretch), 1), picture.height
@@ -51,9 +51,9 @@ def find_layout(picture: Picture, name: str, *, aspect: AVRational | None = None
         # The matrix takes (x, y) to (ax + cy, bx + dy).
         a, b, _, c, d = memoryview(bytes(matrix)).cast("i")[:5] if matrix else (1, 0, 0, 0, 1)
         if abs(b) > abs(a):
-            layout = Layout(height, width, True, c < 0, b < 0)
+            layout = PictureLayout(height, width, True, c < 0, b < 0)
         else:
-            layout = Layout(width, height, False, a < 0, d < 0)
+            layout = PictureLayout(width, height, False, a < 0, d < 0)
     check_size(layout.width, layout.height, name)
     return layout
 
@@ -78,7 +78,7 @@ def as_pictures(pixels: Array, name: str) -> Bytes:
     return converted
 
 
-def plan_geometry(layout: Layout, name: str, *, size: int, region: Box | None) -> Geometry:
+def plan_geometry(layout: PictureLayout, name: str, *, size: int, region: Box | None) -> Geometry:
     """Clip `region` to whole pixels of the picture, and give it a short side of at most `size`."""
     if size < 1:
         raise UsageError(f"size must be at least 1, not {size}")
@@ -99,7 +99,7 @@ def plan_geometry(layout: Layout, name: str, *, size: int, region: Box | None) -
 class Reducer:
     """Makes working frames of the pictures of one video, whatever their size and pixel format."""
 
-    def __init__(self, layout: Layout, geometry: Geometry) -> None:
+    def __init__(self, layout: PictureLayout, geometry: Geometry) -> None:
         self.geometry = geometry
         self._layout = layout
         self._reformatter = VideoReformatter()
@@ -151,7 +151,7 @@ class Reducer:
 class Painter:
     """Makes upright RGB pictures of one size, no side of which is longer than `max_side`."""
 
-    def __init__(self, layout: Layout, max_side: int | None) -> None:
+    def __init__(self, layout: PictureLayout, max_side: int | None) -> None:
         if max_side is not None and max_side < 1:
             raise UsageError(f"max_side must be at least 1, not {max_side}")
         self._layout = layout

@@ -59,7 +59,7 @@ def read_frames(
         return
     reducer = Reducer(video.layout, geometry)
     resampler = Resampler(reducer, blend=blend, chunk=chunk, start=start, stop=stop)
-    for loss in video.timeline.losses if video.timeline else ():
+    for loss in video.frame_index.losses if video.frame_index else ():
         if loss.time >= start / RATE:
             resampler.report(loss)
 
@@ -88,17 +88,17 @@ def pieces(video: Video, *, lead: int) -> list[tuple[int, int]]:
     Each lasts 20 s or more, and `lead` frames before each cut there is a keyframe. A video that
     can only be decoded from its start is one piece.
     """
-    length, timeline = video.length, video.timeline
+    length, frame_index = video.length, video.frame_index
     if length < 2 * PIECE:
         return [(0, length)]
-    if timeline is None:
+    if frame_index is None:
         candidates = list(range(PIECE, length, PIECE))
     else:
         assert video.path is not None
-        numbers = timeline.key_numbers
+        numbers = frame_index.key_numbers
         keys = np.flatnonzero(numbers > 0)
         samples = keys[len(keys) // 3 :: len(keys) // 3 + 1].tolist()
-        if not any(can_enter(video.path, video.name, timeline, key) for key in samples):
+        if not any(can_enter(video.path, video.name, frame_index, key) for key in samples):
             return [(0, length)]
         candidates = [ceil(time * RATE - 1e-9) + lead for time in video.times[numbers[keys]]]
     # Each piece opens the file again, which takes the longer the more frames its index lists.

@@ -20,10 +20,10 @@ from actionvote.video.connect import connect
 from actionvote.video.container import OVER_LIMIT, choose_stream
 from actionvote.video.damage import Loss
 from actionvote.video.decode import DAMAGED, UNDECODED
+from actionvote.video.frame_index import stated_rate
 from actionvote.video.frames import RATE, Box
 from actionvote.video.pictures import Reducer, find_layout, plan_geometry
 from actionvote.video.resample import Resampler, count_frames
-from actionvote.video.timeline import stated_rate
 
 _log = logging.getLogger(__name__)
 

@@ -19,11 +19,11 @@ from actionvote.video.addresses import redact, scheme
 from actionvote.video.container import IMAGE_FORMATS, check_stated_size, choose_stream, open_file
 from actionvote.video.damage import Loss
 from actionvote.video.decode import DAMAGED, UNDECODED, Effort, decode_file
+from actionvote.video.frame_index import MAX_PAUSE, FrameIndex, scan
 from actionvote.video.frames import RATE
 from actionvote.video.names import has_video_suffix, is_stray, numbered_images, stamp_video
-from actionvote.video.pictures import Layout, Picture, as_pictures, find_layout
+from actionvote.video.pictures import Picture, PictureLayout, as_pictures, find_layout
 from actionvote.video.resample import count_frames
-from actionvote.video.timeline import MAX_PAUSE, Timeline, scan
 
 MAX_SECONDS_A_FRAME = 10
 """A video of over an hour needs this many frames on average, or a tiny file could take days."""
@@ -37,12 +37,12 @@ class Video:
     """As the user gave it, or ``"<array>"``."""
     path: Path | None
     """Absolute: the file or the folder of images."""
-    layout: Layout
+    layout: PictureLayout
     times: Floats = field(repr=False)
     """The second at which each source frame is shown, counted from the first."""
     duration: float
     """Seconds, including the last frame."""
-    timeline: Timeline | None = field(default=None, repr=False)
+    frame_index: FrameIndex | None = field(default=None, repr=False)
     images: tuple[str, ...] = field(default=(), repr=False)
     """The names of a folder's frames, in order."""
     array: Bytes | None = field(default=None, repr=False)
@@ -77,8 +77,8 @@ class Video:
             yield from ((n, self.array[n], None) for n in range(first, len(self.array)))
             return
         assert self.path is not None
-        if self.timeline is not None:
-            yield from decode_file(self.path, self.name, self.timeline, first, effort)
+        if self.frame_index is not None:
+            yield from decode_file(self.path, self.name, self.frame_index, first, effort)
             return
         while (picture := _read_image(self.path / self.images[first])) is None and first:
             first -= 1
@@ -164,8 +164,8 @@ def _open_path(path: Path, name: str, fps: float | None) -> Video:
 def _open_file(path: Path, name: str, fps: float | None) -> Video:
     with open_file(path, name) as container:
         stream = choose_stream(container, name)
-        timeline, aspect = scan(stream, name, fps=fps), stream.sample_aspect_ratio
-    with closing(decode_file(path, name, timeline, 0, Effort())) as frames:
+        frame_index, aspect = scan(stream, name, fps=fps), stream.sample_aspect_ratio
+    with closing(decode_file(path, name, frame_index, 0, Effort())) as frames:
         for first, picture, _ in frames:  # noqa: B007
             if picture is not None:
                 break
@@ -174,14 +174,18 @@ def _open_file(path: Path, name: str, fps: float | None) -> Video:
             raise InputError(name, "none of its frames can be decoded")
     if first:
         # B-frames that are stored after the first keyframe but shown before it are no loss.
-        whole = bool(len(timeline.keyframes)) and timeline.keyframes["index"][0] == 0
-        lost = not (whole and (timeline.counted or timeline.numbers[0] == first) and first <= 16)
-        text = f"its first {first} frames ({timeline.times[first]:.2f} s) {UNDECODED}"
-        timeline = timeline.starting_at(first)
+        whole = bool(len(frame_index.keyframes)) and frame_index.keyframes["index"][0] == 0
+        lost = not (
+            whole and (frame_index.counted or frame_index.numbers[0] == first) and first <= 16
+        )
+        text = f"its first {first} frames ({frame_index.times[first]:.2f} s) {UNDECODED}"
+        frame_index = frame_index.starting_at(first)
         if lost:
-            timeline = replace(timeline, losses=(Loss(0, text), *timeline.losses))
+            frame_index = replace(frame_index, losses=(Loss(0, text), *frame_index.losses))
     layout = find_layout(picture, name, aspect=aspect)
-    return Video(name, path, layout, timeline.times, timeline.duration, timeline=timeline)
+    return Video(
+        name, path, layout, frame_index.times, frame_index.duration, frame_index=frame_index
+    )
 
 
 def _open_images(folder: Path, name: str, fps: float) -> Video:

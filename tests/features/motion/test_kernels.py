@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from actionvote.features.motion import areas, blocks, change, flow, histograms, moments
 from actionvote.features.motion.layout import BINS, DEPTH, SIDE
-from actionvote.features.motion.sampling import sample_steps
+from actionvote.features.motion.sampling import sample_strides
 
 
 def texture(seed, shape=(96, 128)):
@@ -57,12 +57,12 @@ def test_histograms_match_their_twin():
 
 def test_blocks_match_sums_over_their_cells():
     random = np.random.default_rng(0)
-    cells = random.random((6, 10, 12, BINS))  # six steps, on a grid of 2 x 2 pixels from (10, 20)
+    cells = random.random((6, 10, 12, BINS))  # six strides, on a grid of 2 x 2 pixels from (10, 20)
     integrals = np.pad(cells.cumsum(1).cumsum(2), [(0, 0), (1, 0), (1, 0), (0, 0)])
     placement = np.array([10.0, 20, 2, 2])
     grids = [areas.Area(40 + n, None, i.astype("f"), placement) for n, i in enumerate(integrals)]
     block = np.zeros(1, blocks.BLOCK)
-    block["first"], block["steps"], block["cell"] = 40, 2, 5
+    block["first"], block["strides"], block["cell"] = 40, 2, 5
     block["path"][0, :6] = [(14.5 + 3 * age, 30.5) for age in range(6)]  # it overhangs both sides
 
     pixels = np.pad(cells.repeat(2, 1).repeat(2, 2), [(0, 0), (20, 20), (10, 20), (0, 0)])
@@ -154,8 +154,8 @@ def test_flow_follows_a_thin_fast_actor(shift):
 
 
 def test_points_are_placed_on_their_own_actor():
-    table = np.zeros(14, moments.MOMENTS)  # seven steps of a walker, and of one who stands afar
-    table["step"] = np.arange(14) // 2
+    table = np.zeros(14, moments.MOMENTS)  # seven strides of a walker, and of one who stands afar
+    table["stride"] = np.arange(14) // 2
     table["mass"], table["area"], table["speed"], table["variance"] = 100, 400, 2, (34, 62)
     table["flow"][::2, 0] = 2
     table["centre"] = 200, 50
@@ -163,7 +163,7 @@ def test_points_are_placed_on_their_own_actor():
     table["box"] = np.tile(table["centre"], 2) + np.array([-10, -20, 10, 20])
     table["samples"][:, :, :2] = table["centre"][:, None] + (5, -10)
 
-    found = sample_steps(table, np.zeros((blocks.SPAN, 2)), 3, 4)
+    found = sample_strides(table, np.zeros((blocks.SPAN, 2)), 3, 4)
     assert found.points["frame"].tolist() == [7] * 16
     assert found.blobs["box"].tolist() == [[34, 30, 50, 70], [190, 30, 210, 70]]
     # The radius is sqrt(36 + 64), so each point is half a radius right and a whole one up.

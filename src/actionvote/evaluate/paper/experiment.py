@@ -12,7 +12,7 @@ from actionvote.datasets.example import Example
 from actionvote.evaluate.folds import Folds
 from actionvote.evaluate.tally import Tally
 from actionvote.features.settings import FeatureKind
-from actionvote.recognizer.settings import ClassifierKind, choose_settings
+from actionvote.model.settings import ClassifierKind, choose_settings
 from actionvote.runtime.arrays import Bytes, Ints
 from actionvote.runtime.executors import open_executor
 from actionvote.runtime.progress import Progress

@@ -29,8 +29,8 @@ from actionvote.evaluate.paper.reproduction import Reproduction
 from actionvote.evaluate.results import Outcome
 from actionvote.features.formats.record import HOG_LENGTH
 from actionvote.features.settings import FeatureKind
-from actionvote.recognizer.clips import Clip
-from actionvote.recognizer.model import check_same_features
+from actionvote.model.clips import Clip
+from actionvote.model.model import check_same_features
 from actionvote.recognizer.recognizer import ActionRecognizer
 from actionvote.runtime.arrays import Bytes
 from actionvote.runtime.files import StrPath

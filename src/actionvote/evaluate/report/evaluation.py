@@ -6,7 +6,7 @@ from pathlib import Path
 
 from actionvote.evaluate.report.page import Card, Page, Section
 from actionvote.evaluate.report.pictures import Line, clip_stills, line_chart
-from actionvote.evaluate.results import Evaluation, Outcome, Step
+from actionvote.evaluate.results import CurvePoint, Evaluation, Outcome
 from actionvote.evaluate.tables import (
     action_table,
     confusion_table,
@@ -14,7 +14,7 @@ from actionvote.evaluate.tables import (
     headlines,
     percent,
 )
-from actionvote.recognizer.settings import Settings
+from actionvote.model.settings import Settings
 from actionvote.runtime.files import StrPath
 
 MOST_MISTAKES = 24
@@ -62,7 +62,7 @@ def footer(settings: Settings) -> str:
     return f"actionvote {metadata.version('actionvote')}: {describe_method(settings)}."
 
 
-def _learning(curve: Sequence[Step]) -> Section:
+def _learning(curve: Sequence[CurvePoint]) -> Section:
     title = "Should I label more?"
     if not curve:
         return Section(title, "The learning curve was not measured.", narrow=True)

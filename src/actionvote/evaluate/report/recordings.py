@@ -10,7 +10,7 @@ from actionvote.evaluate.report.page import Image, Page, Section
 from actionvote.evaluate.report.pictures import Line, line_chart
 from actionvote.evaluate.results import Evaluation
 from actionvote.export.timeline import draw_timeline, save_timeline
-from actionvote.locate.results import Event
+from actionvote.results.types import Event
 from actionvote.runtime.files import StrPath
 
 MOST_RECORDINGS = 6

@@ -10,7 +10,8 @@ import numpy as np
 
 from actionvote.errors import InputError
 from actionvote.features.formats.record import LENGTHS, MAX_FRAME, MAX_SIDE, FeatureRecord
-from actionvote.features.points import BLOB, POINT, Features
+from actionvote.features.points import BLOB, EDGES, POINT, Features
+from actionvote.features.settings import family_of
 from actionvote.runtime.archive import Archive, write_archive
 from actionvote.runtime.arrays import Array, Records
 from actionvote.runtime.files import StrPath
@@ -43,6 +44,8 @@ def write_npz(path: StrPath, records: Iterable[FeatureRecord]) -> None:
         "points": points,
         "descriptors": np.concatenate([part.descriptors for part in parts]),
         "blobs": np.concatenate([part.blobs for part in parts]),
+        "edges": np.concatenate([part.edges for part in parts]),
+        "edge_counts": np.array([len(part.edges) for part in parts]),
         # The rest follows from the above, and is there for other programs.
         "video": np.repeat(np.arange(len(parts), dtype=np.int32), [len(part) for part in parts]),
         "seconds": points["frame"] / RATE,
@@ -74,16 +77,22 @@ def read_npz(path: StrPath) -> list[FeatureRecord]:
         )
         _require(names.dtype.kind == "U" and names.ndim == 1, "its names are not text")
         _check_descriptors(descriptors, kind, len(points))
+        edges, edge_counts = np.zeros(0, EDGES), np.zeros(len(videos), np.int64)
+        if "edges" in archive.names:
+            edges, edge_counts = _table(archive, "edges", EDGES), archive.array("edge_counts")
         records = []
-        for name, video, rows, blob_rows in zip(
+        for name, video, rows, blob_rows, edge_rows in zip(
             names.tolist(),
             videos.tolist(),
             _split(videos["points"], len(points)),
             _split(videos["blobs"], len(blobs)),
+            _split(edge_counts, len(edges)),
             strict=True,
         ):
             start, stop, width, height, region = video[2:]
-            features = Features(points[rows], descriptors[rows], start, stop, blobs[blob_rows])
+            features = Features(
+                points[rows], descriptors[rows], start, stop, blobs[blob_rows], edges[edge_rows]
+            )
             _check_frames(features)
             _require(min(width, height) > 0 and max(width, height) <= MAX_SIDE, "a size is absurd")
             records.append(
@@ -125,7 +134,7 @@ def _split(counts: Array, length: int) -> list[slice]:
 
 def _check_descriptors(descriptors: Array, kind: str, count: int) -> None:
     _require(descriptors.ndim == 2 and len(descriptors) == count, "a point has no descriptor")
-    if kind == "motion":
+    if family_of(kind).dense:
         _require(descriptors.dtype == np.uint8, "its motion descriptors are not bytes")
         return
     fits = descriptors.dtype == np.float32 and descriptors.shape[1] in LENGTHS.get(kind, ())
@@ -136,6 +145,6 @@ def _check_descriptors(descriptors: Array, kind: str, count: int) -> None:
 
 def _check_frames(features: Features) -> None:
     _require(0 <= features.start <= features.stop <= MAX_FRAME, "a range of frames is absurd")
-    for table in features.points, features.blobs:
+    for table in features.points, features.blobs, features.edges:
         frames = np.concatenate([[features.start], table["frame"], [features.stop - 1]])
         _require(len(table) == 0 or (np.diff(frames) >= 0).all(), "its frames are out of order")

@@ -28,9 +28,9 @@ _FAINTEST = 0.35  # shimmering grass and coding noise change by about 0.2, and a
 
 @dataclass(frozen=True)
 class Area:
-    """One moving part of one step."""
+    """One moving part of one stride."""
 
-    step: int
+    stride: int
     moments: Records
     """One `MOMENTS` record."""
     integral: Floats
@@ -40,7 +40,7 @@ class Area:
 
 
 def measure_area(
-    change: Change, box: Ints, *, step: int, frames: float, estimator: FlowEstimator
+    change: Change, box: Ints, *, stride: int, frames: float, estimator: FlowEstimator
 ) -> Area | None:
     """Measure what moves inside `box` over `frames` frames. Return None if nothing does."""
     height, width = change.before.shape
@@ -65,11 +65,11 @@ def measure_area(
         return None
     flow = estimator(before, after, change.threshold)
     _weigh_flow(weight, flow, pixel[2] / frames, pixel[3] / frames)
-    moments = summarise(weight, flow, pixel, step)
+    moments = summarise(weight, flow, pixel, stride)
     if moments["area"][0] < _FEWEST_PIXELS:
         return None
     integral = integrate(before, changed, flow, moments["flow"][0, 0], pixel[2] * pixel[3])
-    return Area(step, moments, integral, pixel * (1, 1, CELL, CELL))
+    return Area(stride, moments, integral, pixel * (1, 1, CELL, CELL))
 
 
 def _window(low: int, high: int, limit: int, zoom: float) -> tuple[int, int, int]:

@@ -21,19 +21,19 @@ from actionvote.runtime.arrays import Bytes, Floats, Records
 from actionvote.runtime.kernels import kernel
 
 SHAPES = np.array([(0.27, 2), (0.41, 2), (0.59, 3), (0.82, 4)])
-"""The block sizes that points take in turn: a cell's side in actor radii, and its steps."""
+"""The block sizes that points take in turn: a cell's side in actor radii, and its strides."""
 
 SPAN = DEPTH * int(SHAPES[:, 1].max())
-"""The steps that the longest block covers."""
+"""The strides that the longest block covers."""
 BEHIND = SPAN // 2
 AHEAD = SPAN - BEHIND - 1
 
 BLOCK = np.dtype(
     [
-        ("first", np.int64),  # the first step that it covers
-        ("steps", np.int64),  # steps to a cell
+        ("first", np.int64),  # the first stride that it covers
+        ("strides", np.int64),  # strides to a cell
         ("cell", np.float64),  # the side of a cell
-        ("path", np.float64, (SPAN, 2)),  # its middle at each of those steps
+        ("path", np.float64, (SPAN, 2)),  # its middle at each of those strides
     ]
 )
 
@@ -41,10 +41,10 @@ _BYTE_GAIN = 500  # a root above 0.51 is clipped: that takes a quarter of a chan
 
 
 def describe_blocks(blocks: Records, areas: Sequence[Area]) -> Bytes:
-    """Return ``(blocks, HISTOGRAM_VALUES)`` bytes from the areas of all the steps they cover."""
+    """Return ``(blocks, HISTOGRAM_VALUES)`` bytes from the areas of all the strides they cover."""
     sums = np.zeros((len(blocks), DEPTH, SIDE, SIDE, BINS), np.float32)
     for area in areas:
-        _add_area(sums, blocks, area.step, area.integral, area.placement)
+        _add_area(sums, blocks, area.stride, area.integral, area.placement)
     histograms = np.empty((len(blocks), HISTOGRAM_VALUES), np.uint8)
     _normalise(sums.reshape(len(blocks), DEPTH * SIDE * SIDE, BINS), histograms)
     return histograms
@@ -52,14 +52,14 @@ def describe_blocks(blocks: Records, areas: Sequence[Area]) -> Bytes:
 
 @kernel
 def _add_area(
-    sums: Floats, blocks: Records, step: int, integral: Floats, placement: Floats
+    sums: Floats, blocks: Records, stride: int, integral: Floats, placement: Floats
 ) -> None:
     rows, columns = integral.shape[0] - 1, integral.shape[1] - 1
     corners = np.empty((SIDE + 1, SIDE + 1, BINS), np.float32)
     for index in range(len(blocks)):
         block = blocks[index]
-        age = step - block["first"]
-        if not 0 <= age < DEPTH * block["steps"]:
+        age = stride - block["first"]
+        if not 0 <= age < DEPTH * block["strides"]:
             continue
         width, height = block["cell"] / placement[2], block["cell"] / placement[3]
         left = (block["path"][age, 0] - placement[0]) / placement[2] - SIDE / 2 * width
@@ -83,7 +83,7 @@ def _add_area(
                     corner[i] = upper + down * (lower - upper)
         for row in range(SIDE):
             for column in range(SIDE):
-                cell = sums[index, age // block["steps"], row, column]
+                cell = sums[index, age // block["strides"], row, column]
                 a, b = corners[row, column], corners[row, column + 1]
                 c, d = corners[row + 1, column], corners[row + 1, column + 1]
                 for i in range(BINS):

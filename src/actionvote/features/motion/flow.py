@@ -9,7 +9,7 @@ from actionvote.runtime.kernels import kernel
 SMALLEST = 32
 """The shortest side that holds three pyramid levels of 8-pixel patches."""
 
-_FASTEST = 16  # pixels a step
+_FASTEST = 16  # pixels a stride
 
 
 class FlowEstimator:

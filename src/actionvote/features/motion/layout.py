@@ -17,8 +17,8 @@ descriptor is a permutation.
 
 import numpy as np
 
-STEP = 2
-"""Motion is measured between every second working frame. Such a pair is a step."""
+STRIDE = 2
+"""Motion is measured between every second working frame. Such a pair is a stride."""
 
 SIDE, DEPTH = 3, 3
 CHANNELS, DIRECTIONS = 5, 8

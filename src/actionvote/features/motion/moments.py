@@ -10,7 +10,7 @@ SAMPLES = 8
 
 MOMENTS = np.dtype(
     [
-        ("step", np.int64),
+        ("stride", np.int64),
         ("mass", np.float64),  # the sum of the pixels' sampling weights
         ("area", np.float64),  # how many working pixels move
         ("box", np.float64, 4),
@@ -27,18 +27,18 @@ MOMENTS = np.dtype(
 _GOLDEN = 0.6180339887498949
 
 
-def summarise(weight: Floats, flow: Floats, pixel: Floats, step: int) -> Records:
+def summarise(weight: Floats, flow: Floats, pixel: Floats, stride: int) -> Records:
     """Return one `MOMENTS` record.
 
     `pixel` places the arrays in the working frame: left, top, and one pixel's width and height.
     """
     moments = np.zeros(1, MOMENTS)
-    _summarise(weight, flow, pixel, step, moments)
+    _summarise(weight, flow, pixel, stride, moments)
     return moments
 
 
 @kernel
-def _summarise(weight: Floats, flow: Floats, pixel: Floats, step: int, out: Records) -> None:
+def _summarise(weight: Floats, flow: Floats, pixel: Floats, stride: int, out: Records) -> None:
     rows, columns = weight.shape
     by_row, by_column = np.zeros(rows), np.zeros(columns)
     moving, flow_x, flow_y, speed = 0, 0.0, 0.0, 0.0
@@ -57,7 +57,7 @@ def _summarise(weight: Floats, flow: Floats, pixel: Floats, step: int, out: Reco
     for y in range(rows):
         mass += by_row[y]
     moments = out[0]
-    moments["step"] = step
+    moments["stride"] = stride
     moments["area"] = moving * pixel[2] * pixel[3]
     moments["mass"] = mass * pixel[2] * pixel[3]
     moments["flow"][0], moments["flow"][1] = flow_x / mass, flow_y / mass
@@ -78,7 +78,7 @@ def _summarise(weight: Floats, flow: Floats, pixel: Floats, step: int, out: Reco
     # A golden-ratio sequence spreads the points by weight, with no random state to carry.
     samples = moments["samples"]
     for i in range(SAMPLES):
-        y, rest = _reach(by_row, ((step * SAMPLES + i + 0.5) * _GOLDEN) % 1 * mass)
+        y, rest = _reach(by_row, ((stride * SAMPLES + i + 0.5) * _GOLDEN) % 1 * mass)
         x = 0
         while x < columns - 1 and rest >= weight[y, x]:
             rest -= weight[y, x]

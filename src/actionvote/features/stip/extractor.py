@@ -9,9 +9,6 @@ from actionvote.features.stip.scales import DELAY
 from actionvote.features.stip.stages import Descriptor, Stages, mirror_of
 from actionvote.video.frames import Frames
 
-VERSION = 1
-"""Raise it whenever the same video would give other features."""
-
 _spare = threading.local()
 """Each thread's last stages. Fresh memory would add a third to the time that a short clip takes."""
 _MAX_SPARE_PIXELS = 1 << 16
@@ -45,7 +42,7 @@ class StipExtractor:
         self.mirror = mirror_of(descriptor, hog3d)
 
     def feed(self, frames: Frames) -> Features:
-        """Take the next frames, and return the stretch that they complete."""
+        """Take the next frames, and return the snippet that they complete."""
         if self._stages is None:
             shape = frames.pixels.shape[1:]
             self._key = shape, self._descriptor, self._hog3d

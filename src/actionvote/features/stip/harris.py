@@ -52,7 +52,7 @@ from actionvote.runtime.arrays import Floats, Ints
 from actionvote.runtime.kernels import kernel, subkernel
 
 
-class Detector:
+class HarrisDetector:
     """Finds the points of one scale in its ring of gradients, on a level of that `shape`."""
 
     def __init__(self, scale: Scale, gradients: Floats, shape: tuple[int, int]) -> None:

@@ -41,7 +41,7 @@ _MAX_REACH = 13
 """How many frames of the integral video the longest box needs to either side."""
 
 
-class Layout(NamedTuple):
+class Hog3dLayout(NamedTuple):
     """The shape of the descriptor."""
 
     cells: tuple[int, int, int]
@@ -67,16 +67,16 @@ class Layout(NamedTuple):
 
 
 LAYOUTS = {
-    "kth": Layout((5, 5, 4), 4, 16, 4, _FACE_PAIRS),
-    "default": Layout((2, 2, 5), 4, 24, 12, _POLAR),
-    "wang": Layout((4, 4, 3), 3, 8, 6, _FACES),
+    "kth": Hog3dLayout((5, 5, 4), 4, 16, 4, _FACE_PAIRS),
+    "default": Hog3dLayout((2, 2, 5), 4, 24, 12, _POLAR),
+    "wang": Hog3dLayout((4, 4, 3), 3, 8, 6, _FACES),
 }
 
 
 class IntegralVideo:
     """A ring in which ``[t, y, x]`` is the sum of all grey values before, above and to the left."""
 
-    def __init__(self, shape: tuple[int, int], layout: Layout) -> None:
+    def __init__(self, shape: tuple[int, int], layout: Hog3dLayout) -> None:
         self._layout = layout
         self._sums = np.zeros((STEP + DELAY + _MAX_REACH, shape[0] + 1, shape[1] + 1), np.int32)
 

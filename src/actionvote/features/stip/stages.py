@@ -2,7 +2,7 @@
 
 ::
 
-    frames -> Pyramid -> Gradients -> Detector -> points
+    frames -> Pyramid -> Gradients -> HarrisDetector -> points
                  |           `-> HOG
                  `-> FlowBins -> HOF
     frames -> IntegralVideo -> HOG3D
@@ -20,7 +20,7 @@ from actionvote.features.points import POINT, Features
 from actionvote.features.settings import Hog3dPreset
 from actionvote.features.stip.flow import FlowBins
 from actionvote.features.stip.gradients import Gradients
-from actionvote.features.stip.harris import Detector
+from actionvote.features.stip.harris import HarrisDetector
 from actionvote.features.stip.histograms import (
     HOF_MIRROR,
     HOG_MIRROR,
@@ -74,7 +74,7 @@ class Stages:
         self._gradients = [Gradients(self._pyramid, list(pair)) for _, pair in pairs]
         self._rings = {scale: ring for g in self._gradients for scale, ring in g.rings.items()}
         self._detectors = {
-            scale: Detector(scale, self._rings[scale], self._shapes[scale.level])
+            scale: HarrisDetector(scale, self._rings[scale], self._shapes[scale.level])
             for scale in detected
         }
         self._flow = FlowBins(self._pyramid) if descriptor in ("hof", "hoghof") else None
@@ -85,7 +85,7 @@ class Stages:
         self._origin, self._clock, self._pyramid.stop = origin, 0, 0
 
     def feed(self, pixels: Bytes) -> Features:
-        """Take any number of frames, and return the stretch that they complete."""
+        """Take any number of frames, and return the snippet that they complete."""
         parts = [pixels[start : start + STEP] for start in range(0, max(len(pixels), 1), STEP)]
         return Features.join([self._tick(part, len(part)) for part in parts])
 

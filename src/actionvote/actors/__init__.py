@@ -1,0 +1,1 @@
+"""Points and blobs in, what is seen of each actor in each step out."""

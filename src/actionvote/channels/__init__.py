@@ -1,0 +1,1 @@
+"""An actor's observations in, a vector for each step out."""

@@ -1,0 +1,1 @@
+"""Taught footage in, the heads, weights and costs that a model scores with out."""

@@ -1,0 +1,147 @@
+"""Fitting a `Scorer`, once the votes are in place."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from actionvote.channels.encoder import CHANNELS, Encoder
+from actionvote.classify.hold_out import HoldOut
+from actionvote.classify.voting import VotingClassifier
+from actionvote.decode.costs import learn_costs
+from actionvote.features.points import STEP
+from actionvote.learn.ridge import fit_head, fit_pooled
+from actionvote.learn.steps import UNKNOWN, TaughtSteps
+from actionvote.learn.timelines import Timeline
+from actionvote.learn.unlabelled import settle_unlabelled
+from actionvote.learn.weights import choose_fusion, choose_segment_fusion, untried_fusion
+from actionvote.runtime.arrays import Floats, Ints, Mask
+from actionvote.score.scorer import Scorer, segment_fits
+from actionvote.score.scores import Coverage
+from actionvote.score.states import States
+
+_MOSTLY_STILL = 0.5  # of a class's steps
+_FEWEST_POINTS = 4  # in a step that moves
+_UNSCORED = 0.2  # of the steps that move
+_PAUSING = 0.02  # of an activity's steps
+
+SegmentFits = dict[int, tuple[Floats, Floats]]
+"""What `segment_fits` gives for each held-out clip."""
+
+
+def fit_scorer(
+    timelines: Sequence[Timeline], classifier: VotingClassifier, hold_out: HoldOut
+) -> Scorer:
+    """Fit whatever the footage can teach, and can be shown to help."""
+    scorer, fits = Scorer.of_votes(classifier.names_), SegmentFits()
+    # A model of format 1 has points alone.
+    whole = [t for t in timelines if len(t.footage.features.blobs) or not len(t.footage.features)]
+    poses = _poses(timelines, hold_out) & ~scorer.states.background
+    if whole and (poses.any() or any(timeline.is_recording for timeline in whole)):
+        taught = TaughtSteps.of(whole, classifier, hold_out)
+        scorer, fits = _fit_heads(taught, poses, classifier, hold_out, len(whole) == len(timelines))
+    calibration = classifier.calibration_
+    if calibration is None or not hold_out.sums or len(classifier.names_) < 2:
+        return scorer
+    weights, pooled = fit_pooled(hold_out)
+    if not (clips := sorted(pooled.keys() & hold_out.sums.keys())):
+        return scorer
+    votes = np.array([calibration.scores(hold_out.sums[clip]) for clip in clips])
+    of_steps, still = np.array([fits.get(clip, (0 * votes[0],) * 2) for clip in clips]).swapaxes(
+        0, 1
+    )
+    whole_fits, classes = np.array([pooled[clip] for clip in clips]), hold_out.taught.classes[clips]
+    fusion = choose_segment_fusion(classes, votes, whole_fits, of_steps, still, calibration)
+    return replace(scorer, pooled=weights if fusion.pooled else None, segment_fusion=fusion)
+
+
+def _fit_heads(
+    taught: TaughtSteps,
+    poses: Mask,
+    classifier: VotingClassifier,
+    hold_out: HoldOut,
+    complete: bool,
+) -> tuple[Scorer, SegmentFits]:
+    """Fit the heads on steps, and weigh them by the held-out folds if there are enough."""
+    states = States(taught.members, (taught.members @ poses).astype(np.float64))
+    mirrored = np.r_[~(taught.members @ hold_out.directed), True] & (classifier.mirror is not None)
+    actions = taught.labels[np.isin(taught.labels, range(states.other))]
+    if not (complete and len(actions) and taught.testable[actions].mean() >= 0.5):
+        return _fit_untried(taught, states, mirrored, complete), {}
+
+    plain, *wider = _widths(taught.encoder)
+    votes = taught.held_out_votes(states, classifier, hold_out)
+    labels = settle_unlabelled(
+        taught,
+        states.restful,
+        votes,
+        lambda labels: states.by_activity(fit_head(taught, labels, plain, mirrored)[1]),
+    )
+    truth, known = np.eye(states.other + 1)[labels], labels != UNKNOWN
+    # A fixed scene need not be symmetric: a left hand's work may be another step than a right's.
+    tried = [(fit_head(taught, labels, plain, own), own) for own in (mirrored, mirrored & False)]
+    first, mirrored = min(
+        tried, key=lambda one: np.square(states.by_activity(one[0][1]) - truth)[known].sum()
+    )
+    heads, fits = zip(first, *(fit_head(taught, labels, w, mirrored) for w in wider), strict=True)
+    coverage, stacked = _coverage(taught, labels), np.stack(fits, axis=1)
+    if coverage.idle:  # Without that, any pause would be taken for the action before it.
+        pausing = np.bincount(labels[known], taught.paused[known], states.idle)[:-1]
+        pausing = pausing / np.bincount(labels[known], minlength=states.idle)[:-1].clip(1)
+        states = replace(states, pausing=np.maximum(states.pausing, pausing * (pausing > _PAUSING)))
+    scorer = Scorer(states, taught.encoder, heads, coverage=coverage)
+    learned = learn_costs(states, [labels[part] for part in taught.slices])
+    fusion, costs = choose_fusion(taught, scorer, labels, votes, stacked, learned)
+
+    blended = states.by_activity(fusion.blend(stacked, taught.steps, taught.paused, coverage))
+    marked, by_clip = np.flatnonzero(taught.labels != UNKNOWN), {}
+    for clip in np.unique(taught.clips[marked]).tolist():
+        own = marked[taught.clips[marked] == clip]
+        by_clip[clip] = segment_fits(states, blended[own], taught.paused[own])
+    return replace(scorer, fusion=fusion, costs=costs), by_clip
+
+
+def _fit_untried(taught: TaughtSteps, states: States, mirrored: Mask, complete: bool) -> Scorer:
+    """Heads that have seen all that happens help a little. Others may speak only in pauses."""
+    coverage = _coverage(taught, taught.labels)
+    coverage = replace(coverage, exhaustive=coverage.exhaustive and complete)
+    if not (coverage.exhaustive or states.restful.any()):
+        return Scorer(states)
+    heads = tuple(fit_head(taught, taught.labels, w, mirrored)[0] for w in _widths(taught.encoder))
+    scorer = Scorer(states, taught.encoder, heads, coverage=coverage)
+    if not coverage.exhaustive:
+        return scorer
+    fusion, costs = untried_fusion(
+        states, learn_costs(states, [taught.labels[part] for part in taught.slices])
+    )
+    return replace(scorer, fusion=fusion, costs=costs)
+
+
+def _widths(encoder: Encoder) -> list[int]:
+    """Count the components of a head without the scenic channels, and of one with all."""
+    plain = sum(not channel.scenic for channel in CHANNELS)
+    return sorted({int(encoder.ends[plain - 1]), int(encoder.ends[-1])})
+
+
+def _coverage(taught: TaughtSteps, labels: Ints) -> Coverage:
+    follows = any(len(set(labels[part].tolist()) - {UNKNOWN}) > 1 for part in taught.slices)
+    moving = labels[taught.steps["moving"]]
+    idle = np.isin(labels[taught.paused], (UNKNOWN, len(taught.members)))
+    scored = follows and (moving == UNKNOWN).sum() <= _UNSCORED * len(moving)
+    known_idle = (labels[taught.paused] == len(taught.members)).any()
+    # Unlabelled pauses that could not be told from a pose leave it open what a pause means.
+    return Coverage(
+        bool(known_idle), bool(scored and (known_idle or idle.sum() <= _UNSCORED * len(idle)))
+    )
+
+
+def _poses(timelines: Sequence[Timeline], hold_out: HoldOut) -> Mask:
+    """Mark the classes in most of whose time next to nothing moves."""
+    steps, moving = np.zeros((2, len(hold_out.taught.labels)))
+    for timeline in timelines:
+        for clip, start, stop in timeline.ranges:
+            frames = timeline.footage.features.between(start, stop).points["frame"]
+            counts = np.bincount((frames - start) // STEP)
+            steps[hold_out.taught.classes[clip]] += (stop - start) / STEP
+            moving[hold_out.taught.classes[clip]] += (counts >= _FEWEST_POINTS).sum()
+    return np.asarray(moving < (1 - _MOSTLY_STILL) * steps)

@@ -1,1 +1,0 @@
-"""Votes in, boxes and events out."""

@@ -1,0 +1,50 @@
+"""Finding taught clips that show the same footage, also when one was encoded again.
+
+Each clip is compared with the few whose mean descriptors are nearest. In a copy, a point's most
+similar point lies at the same time and place; in another take of the action it seldom does.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from actionvote.model.bags import Bag, TaughtClip
+from actionvote.model.clips import FEW_POINTS
+from actionvote.search.index import build_index
+from actionvote.video.frames import RATE
+
+CANDIDATES = 3
+TWIN_SHARE = 1 / 3
+"""Re-encoded clips mostly have over half, and other takes under a fifth."""
+
+_SAME_FRAME = 1.5
+_SAME_PLACE = 3.0  # working pixels
+_COMPARED = 500  # a clip's first points
+
+
+def find_duplicates(bags: Sequence[Bag]) -> list[list[TaughtClip]]:
+    """Return the sets of two or more clips that show the same footage, in the order given."""
+    first: dict[tuple[str, str], int] = {}
+    sets = np.array([first.setdefault(bag.clip.identity, n) for n, bag in enumerate(bags)])
+    distinct = [n for n in first.values() if bags[n].clip.points >= FEW_POINTS]
+    if len(distinct) > 1:
+        means = np.array([bags[n].descriptors.mean(axis=0).round() for n in distinct], np.uint8)
+        nearest, _ = build_index(means, metric="l1").search(means, CANDIDATES + 1)
+        for one, rows in zip(distinct, nearest, strict=True):
+            for other in (distinct[row] for row in rows if row >= 0):
+                if sets[one] != sets[other] and _twin_share(bags[one], bags[other]) >= TWIN_SHARE:
+                    sets[sets == sets[other]] = sets[one]
+    members: dict[int, list[TaughtClip]] = {}
+    for number, bag in zip(sets.tolist(), bags, strict=True):
+        members.setdefault(number, []).append(bag.clip)
+    return [clips for clips in members.values() if len(clips) > 1]
+
+
+def _twin_share(one: Bag, other: Bag) -> float:
+    index = build_index(other.descriptors[:_COMPARED], metric="l1", kind="exact")
+    rows, _ = index.search(one.descriptors[:_COMPARED], 1)
+    ours, theirs = one.points[:_COMPARED], other.points[rows[:, 0]]
+    shift = ((one.clip.start or 0) - (other.clip.start or 0)) * RATE
+    same_time = abs(ours["frame"] - theirs["frame"] - shift) <= _SAME_FRAME
+    same_place = np.hypot(ours["x"] - theirs["x"], ours["y"] - theirs["y"]) <= _SAME_PLACE
+    return float(np.mean(same_time & same_place))

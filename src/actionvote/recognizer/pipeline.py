@@ -1,0 +1,105 @@
+"""The one path from voted snippets to events: for files, streams and pushed frames."""
+
+from dataclasses import dataclass, replace
+
+from actionvote.actors.finder import ActorFinder
+from actionvote.actors.observations import Observations
+from actionvote.classify.voted import vote_on
+from actionvote.features.stream import FeatureStream, Snippet
+from actionvote.model.model import Model
+from actionvote.results.actor_events import ActorEvents
+from actionvote.results.rules import EventRules
+from actionvote.results.types import Event
+from actionvote.runtime.threads import single_threaded_libraries
+from actionvote.video.frames import RATE, Box, Frames
+
+
+@dataclass(frozen=True)
+class Detector:
+    """A model bound to the options of `ActionRecognizer.detect`."""
+
+    model: Model
+    rules: EventRules
+    boxes: bool = False
+    region: Box | None = None
+
+    def __post_init__(self) -> None:
+        self.model.settings.require_votes("detection")
+
+
+class Pipeline:
+    """Finds the events of one source. A `live` one differs only in how far it looks ahead."""
+
+    def __init__(self, detector: Detector, video: str, *, live: bool) -> None:
+        self._detector, self._video, self._live = detector, video, live
+        self._features = FeatureStream(detector.model.settings.features) if live else None
+        self._finder: ActorFinder | None = None
+        self._actors: dict[int, ActorEvents] = {}
+        self._last: Snippet | None = None
+        self._latest: list[float] = []
+        """When the last two source frames were shown."""
+
+    @property
+    def duration(self) -> float:
+        """Seconds from the first frame to the end of the latest that was taken."""
+        return self._last.features.stop / RATE if self._last else 0.0
+
+    def feed_frames(self, frames: Frames) -> list[Event]:
+        """Take a live source's next frames, and do what workers do for a file before `feed`."""
+        assert self._features is not None
+        with single_threaded_libraries():
+            events = self._feed_unvoted(self._features.feed(frames))
+        return events + self.flush() if frames.last else events
+
+    def feed(self, snippet: Snippet) -> list[Event]:
+        """Take the next voted snippet, and return the events that are now known to have ended.
+
+        A jump in time or a change of picture size ends all events before it.
+        """
+        events = self._end() if self._last and not self._last.leads_to(snippet) else []
+        model, self._last = self._detector.model, snippet
+        self._latest = [*self._latest, *snippet.shown["time"][-2:].tolist()][-2:]
+        self._finder = self._finder or ActorFinder(
+            snippet.geometry,
+            dense=model.settings.features.family.dense,
+            taught=model.places,
+            number=self._detector.rules.actors,
+        )
+        return events + self._follow(self._finder.feed(snippet), self._finder.present)
+
+    def flush(self) -> list[Event]:
+        """End all events. Feeding may then go on."""
+        with single_threaded_libraries():
+            return (
+                self._feed_unvoted(self._features.flush() if self._features else []) + self._end()
+            )
+
+    def _feed_unvoted(self, snippets: list[Snippet]) -> list[Event]:
+        voting = self._detector.model.voting
+        return [event for snippet in snippets for event in self.feed(vote_on(voting, snippet))]
+
+    def _follow(self, observed: list[Observations], present: set[int]) -> list[Event]:
+        detector, events = self._detector, []
+        for seen in observed:
+            if seen.actor not in self._actors:
+                self._actors[seen.actor] = ActorEvents(
+                    detector.model,
+                    self._video,
+                    detector.rules,
+                    boxes=detector.boxes,
+                    live=self._live,
+                )
+            events += self._actors[seen.actor].feed(seen)
+        for actor in sorted(self._actors.keys() - present):
+            events += self._actors.pop(actor).flush()
+        return sorted(events, key=lambda event: (event.end, event.track))
+
+    def _end(self) -> list[Event]:
+        finder, self._finder = self._finder, None
+        events = self._follow(finder.flush(), set()) if finder else []
+        if len(self._latest) < 2:
+            return events
+        # The last working frame may outlast the source's last.
+        (before, last), self._latest = self._latest, []
+        end = max(round(2 * last - before, 6), self.duration - 1 / RATE)
+        return [replace(event, end=min(event.end, end)) for event in events]

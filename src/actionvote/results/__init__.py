@@ -1,0 +1,1 @@
+"""Segments in, events, boxes and evidence out."""

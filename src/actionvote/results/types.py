@@ -1,0 +1,77 @@
+"""What users get back: times in seconds, places in source pixels."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from actionvote.runtime.arrays import Records
+from actionvote.video.frames import Box
+
+VOTER = np.dtype([("time", np.float64), ("x", np.float32), ("y", np.float32)])
+"""A point that voted for the answer."""
+
+
+@dataclass(frozen=True, slots=True)
+class FrameBox:
+    """Where the action is in one source frame."""
+
+    frame: int
+    time: float
+    box: Box
+    centre: tuple[float, float]
+    """The cross-hair. Under the paper's rule it need not be the middle of the box."""
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A stretch of a taught video that supplied winning votes."""
+
+    video: str
+    start: float
+    end: float
+    share: float
+    """Its part of the winning votes, from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What happens in a clip. `boxes` and `voters` are filled on request."""
+
+    video: str
+    label: str | None
+    confidence: float
+    scores: dict[str, float]
+    probabilities: dict[str, float]
+    top: str | None
+    """The best-scoring label, even when it was refused."""
+    evidence: tuple[Evidence, ...] = ()
+    boxes: tuple[FrameBox, ...] = field(default=(), repr=False)
+    voters: Records = field(default_factory=lambda: np.zeros(0, VOTER), repr=False, compare=False)
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Event:
+    """One actor doing one action over ``[start, end)``. `boxes` and `voters` come on request."""
+
+    video: str
+    label: str
+    start: float
+    end: float
+    confidence: float
+    track: int
+    box: Box
+    """The part of the picture that the actor covers during the event."""
+    evidence: tuple[Evidence, ...] = ()
+    boxes: tuple[FrameBox, ...] = field(default=(), repr=False)
+    voters: Records = field(default_factory=lambda: np.zeros(0, VOTER), repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Finished:
+    """Follows the last event of a source that was read to its end."""
+
+    video: str
+    duration: float
+    """Seconds."""
+    warnings: tuple[str, ...] = ()

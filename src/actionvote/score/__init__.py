@@ -1,0 +1,1 @@
+"""Votes and vectors in, `Scores` out."""

@@ -1,0 +1,197 @@
+"""All that a model has fitted beside its votes, and the scoring of steps and segments with it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from actionvote.actors.observations import Observations
+from actionvote.channels.encoder import TAPS, ContextStream, Encoder, observe
+from actionvote.classify.calibration import Calibration
+from actionvote.classify.interface import Verdict, with_prefix, without_prefix
+from actionvote.classify.voted import votes_of
+from actionvote.classify.voting import VotingClassifier
+from actionvote.datasets.example import is_background
+from actionvote.runtime.arrays import Array, Floats, Mask, Records
+from actionvote.score.head import LAGS, Head, gather_fits
+from actionvote.score.pooled import pool
+from actionvote.score.scores import Coverage, Fusion, Scores, is_paused, score_votes
+from actionvote.score.states import States
+from actionvote.search.interface import saved_array
+
+_POSED = 0.4  # so that a segment in which a pose leads throughout is not refused
+
+
+@dataclass(frozen=True)
+class SegmentFusion:
+    """The weights in a segment's scores, beside 1 for the votes."""
+
+    pooled: float = 0.0
+    heads: float = 0.0
+    steepness: float = 0.0
+    """How a lead in score turns into confidence; 0 leaves that as it is for the votes."""
+
+    def fuse(
+        self, votes: Floats, pooled: Floats, fits: Floats, still: Floats, calibration: Calibration
+    ) -> tuple[Floats, Floats, Floats]:
+        """Fuse ``(..., classes)``. Return the scores, the chances, and how familiar the segment is.
+
+        The heads say which action it is, but not whether it is any: they have seen no other. That
+        is for the votes to say or, in the time without movement, for a still pose's fit.
+        """
+        learned = self.pooled * pooled.clip(0, 1) + self.heads * fits.clip(0, 1)
+        scores = ((votes + learned) / (1 + self.pooled + self.heads) + still).clip(0, 1)
+        familiarity = np.minimum((votes + still).max(axis=-1, keepdims=True), 1)
+        calibration = replace(calibration, steepness=self.steepness or calibration.steepness)
+        shifted = scores - scores.max(axis=-1, keepdims=True) + familiarity
+        return scores, calibration.probabilities(shifted)[..., :-1], familiarity
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """With the defaults, it scores by the votes alone."""
+
+    states: States
+    encoder: Encoder | None = None
+    heads: tuple[Head, ...] = ()
+    """One for the channels that are not scenic, and one for all where the footage had them."""
+    pooled: Floats | None = None
+    """``(values, classes)``: the pooled head's weights."""
+    fusion: Fusion = field(default_factory=Fusion)
+    segment_fusion: SegmentFusion = field(default_factory=SegmentFusion)
+    costs: Floats | None = None
+    """``(states, states)``: what going from one to another costs, where that was learned."""
+    coverage: Coverage = field(default_factory=Coverage)
+
+    def __post_init__(self) -> None:
+        states, (_, classes) = len(self.states.activities), self.states.members.shape
+        width = self.encoder.ends[-1] if self.encoder else 0
+        if (
+            any(h.weights.shape[2] != states or h.landmarks.shape[2] > width for h in self.heads)
+            or (self.pooled is not None and self.pooled.shape[1:] != (classes,))
+            or (self.costs is not None and self.costs.shape != (states, states))
+        ):
+            raise ValueError("the heads were fitted to other classes")
+
+    @classmethod
+    def of_votes(cls, names: Sequence[str]) -> Self:
+        """Make each class but ``background`` an activity that moves."""
+        members = np.eye(len(names), dtype=bool)[[not is_background(name) for name in names]]
+        return cls(States(members, np.zeros(len(members))))
+
+    def judge(
+        self, classifier: VotingClassifier, points: Records, scores: Scores | None
+    ) -> Verdict:
+        """Name a segment from its voted points and, if there are heads, its scores."""
+        verdict, calibration = classifier.judge(votes_of(points)), classifier.calibration_
+        nothing: Floats = np.zeros(len(verdict.scores))
+        pooled = fits = still = nothing
+        if self.pooled is not None and len(points):
+            pooled = pool(points["vector"]) @ self.pooled
+        if self.heads and scores:
+            fits, still = segment_fits(self.states, scores.fits, scores.paused)
+        if (
+            calibration is None
+            or not (pooled.any() or fits.any())
+            or not (len(points) or still.any())
+        ):
+            return verdict
+        fused, chances, familiarity = self.segment_fusion.fuse(
+            verdict.scores, pooled, fits, still, calibration
+        )
+        top = classifier.names_[best := int(fused.argmax())]
+        refused = is_background(top) or (classifier.reject and familiarity[0] < calibration.level)
+        confidence = float(chances[best])
+        return Verdict(None if refused else top, confidence, fused, chances / chances.sum(), top)
+
+    def state(self) -> dict[str, Array]:
+        """Return plain arrays for the model file."""
+        arrays = with_prefix(
+            "states", {"members": self.states.members, "pausing": self.states.pausing}
+        )
+        arrays["fusion"] = np.array(astuple(self.fusion) + astuple(self.segment_fusion), np.float64)
+        arrays["coverage"] = np.array(astuple(self.coverage))
+        arrays |= with_prefix("encoder", vars(self.encoder)) if self.encoder else {}
+        for number, head in enumerate(self.heads):
+            own = {name: array for name, array in vars(head).items() if not name.startswith("_")}
+            arrays |= with_prefix(f"head{number}", own)
+        optional = {"pooled": self.pooled, "costs": self.costs}
+        return arrays | {name: array for name, array in optional.items() if array is not None}
+
+    @classmethod
+    def restore(cls, classes: int, state: Mapping[str, Array]) -> Self:
+        """Take back a `state`, or raise `ValueError` or `TypeError`."""
+        if not all(np.isfinite(a).all() for a in state.values() if a.dtype.kind == "f"):
+            raise ValueError("the heads hold numbers out of range")
+        members = saved_array(state, "states.members", np.bool_, None, classes)
+        weights = saved_array(state, "fusion", np.float64, 6).tolist()
+        encoder, *heads = (without_prefix(name, state) for name in ("encoder", "head0", "head1"))
+        return cls(
+            States(members, saved_array(state, "states.pausing", np.float64, None)),
+            Encoder(**encoder) if encoder else None,
+            tuple(Head(**head) for head in heads if head),
+            state.get("pooled"),
+            Fusion(*weights[:3]),
+            SegmentFusion(*weights[3:]),
+            state.get("costs"),
+            Coverage(*saved_array(state, "coverage", np.bool_, 2).tolist()),
+        )
+
+
+def segment_fits(states: States, fits: Floats, paused: Mask) -> tuple[Floats, Floats]:
+    """Give each class's mean fit over a segment, and a score for leading in its pauses."""
+    lead = (fits - fits[:, -1:]) * paused[:, None] * np.r_[states.restful, False]
+    posed = np.where(lead > 0, lead + _POSED, 0).mean(axis=0)
+    return states.by_class(fits.mean(axis=0)), states.by_class(posed)
+
+
+class ScoreStream:
+    """Scores the consecutive steps of one actor, a little after they are seen.
+
+    Parameters
+    ----------
+    gap
+        Frames without movement that make a pause.
+    live
+        Whether the heads may look only one step ahead.
+    """
+
+    def __init__(
+        self, scorer: Scorer, classifier: VotingClassifier, *, gap: float, live: bool
+    ) -> None:
+        self._scorer, self._classifier, self._gap = scorer, classifier, gap
+        self._lags = (LAGS[:1] if live else LAGS) * bool(scorer.heads)
+        self._context = ContextStream(scorer.encoder) if scorer.encoder else None
+        self._waiting: list[Array] = []
+        """The steps, votes, contexts and answers of the steps that are not yet scored."""
+
+    def feed(self, seen: Observations) -> Scores:
+        """Take the next steps, and return those that can now be scored."""
+        scorer, classifier = self._scorer, self._classifier
+        votes = score_votes(seen, scorer.states, classifier.calibration_, reject=classifier.reject)
+        contexts = np.zeros((len(votes), len(TAPS), 0), np.int8)
+        answers = np.zeros((len(votes), len(LAGS), 1, len(scorer.states.activities)), np.float32)
+        if self._context and scorer.encoder:
+            contexts = self._context.feed(observed := observe(seen))
+            served = scorer.encoder.ends[: len(observed)][-1]
+            heads = [head for head in scorer.heads if head.landmarks.shape[2] <= served]
+            found = [head.answers(contexts) for head in heads]
+            answers = np.stack([found[0], found[-1]], axis=2)
+        new = [seen.steps, votes, contexts, answers]
+        self._waiting = list(map(np.concatenate, zip(self._waiting, new, strict=False))) or new
+        return self._release(max(len(self._waiting[0]) - int(self._lags.max()), 0))
+
+    def flush(self) -> Scores:
+        """Return the rest. Call it once, after at least one feed."""
+        return self._release(len(self._waiting[0]))
+
+    def _release(self, count: int) -> Scores:
+        fusion, states = self._scorer.fusion, self._scorer.states
+        fits = gather_fits(self._waiting[3], count, self._lags)
+        steps, votes, contexts, _ = (column[:count] for column in self._waiting)
+        self._waiting = [column[count:] for column in self._waiting]
+        paused = is_paused(steps, self._gap)
+        fits = fusion.blend(fits, steps, paused, self._scorer.coverage)
+        values = fusion.fuse(votes, fits, steps, paused, states)
+        return Scores(values, states.by_activity(fits), paused, contexts)
