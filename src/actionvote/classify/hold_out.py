@@ -1,6 +1,6 @@
 """Taught clips voting among the points of other groups: how a model learns what to expect."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from actionvote.runtime.arrays import Bytes, Ints, Mask
 
 _FOLDS = 5
 _QUERIES, _QUERIES_A_CLIP = 8192, (16, 96)
+_MOST_KEPT = 300_000  # vectors
 _FEW_QUERIES, _EXACT_PAIRS = 3000, 2e9  # under both, a scan is quicker than building an index
 
 
@@ -24,6 +25,8 @@ class HoldOut:
     taught: TrainingSet
     stored: Stored
     """The taught points in order, and after them their mirror images."""
+    _indexed: dict[int, Store] = field(default_factory=dict)
+    """Clips vote first and steps later, and an index takes longer to build than to ask."""
 
     @cached_property
     def folds(self) -> Ints:
@@ -66,7 +69,12 @@ class HoldOut:
 
     def vote(self, vectors: Bytes, *, without: int) -> Votes:
         """Let any vectors vote among the points of all folds but one."""
+        if without in self._indexed:
+            return self._indexed[without].vote(vectors)
         rest = self.stored[self.folds[self.taught.clip[self.stored.source]] != without]
         small = len(vectors) < _FEW_QUERIES and len(vectors) * len(rest.classes) < _EXACT_PAIRS
         settings = replace(self.settings, index="exact") if small else self.settings
-        return Store.build(settings, len(self.taught.labels), rest).vote(vectors)
+        store = Store.build(settings, len(self.taught.labels), rest)
+        if not small and len(rest.classes) < _MOST_KEPT:
+            self._indexed[without] = store
+        return store.vote(vectors)

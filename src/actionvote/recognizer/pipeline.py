@@ -1,10 +1,12 @@
 """The one path from voted snippets to events: for files, streams and pushed frames."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from actionvote.actors.finder import ActorFinder
 from actionvote.actors.observations import Observations
 from actionvote.classify.voted import vote_on
+from actionvote.features.points import STEP
 from actionvote.features.stream import FeatureStream, Snippet
 from actionvote.model.model import Model
 from actionvote.results.actor_events import ActorEvents
@@ -33,6 +35,7 @@ class Pipeline:
     def __init__(self, detector: Detector, video: str, *, live: bool) -> None:
         self._detector, self._video, self._live = detector, video, live
         self._features = FeatureStream(detector.model.settings.features) if live else None
+        self._unvoted: list[Snippet] = []
         self._finder: ActorFinder | None = None
         self._actors: dict[int, ActorEvents] = {}
         self._last: Snippet | None = None
@@ -48,7 +51,10 @@ class Pipeline:
         """Take a live source's next frames, and do what workers do for a file before `feed`."""
         assert self._features is not None
         with single_threaded_libraries():
-            events = self._feed_unvoted(self._features.feed(frames))
+            self._unvoted += self._features.feed(frames)
+            # Nothing is decided within a step, and one search is cheaper than several.
+            spans = [(each.features.start, each.features.stop) for each in self._unvoted[-1:]]
+            events = self._vote() if any(a // STEP != b // STEP for a, b in spans) else []
         return events + self.flush() if frames.last else events
 
     def feed(self, snippet: Snippet) -> list[Event]:
@@ -70,11 +76,13 @@ class Pipeline:
     def flush(self) -> list[Event]:
         """End all events. Feeding may then go on."""
         with single_threaded_libraries():
-            return (
-                self._feed_unvoted(self._features.flush() if self._features else []) + self._end()
-            )
+            self._unvoted += self._features.flush() if self._features else []
+            return self._vote() + self._end()
 
-    def _feed_unvoted(self, snippets: list[Snippet]) -> list[Event]:
+    def _vote(self) -> list[Event]:
+        snippets, self._unvoted = self._unvoted, []
+        if len(snippets) > 1 and all(a.leads_to(b) for a, b in pairwise(snippets)):
+            snippets = [Snippet.join(snippets)]
         voting = self._detector.model.voting
         return [event for snippet in snippets for event in self.feed(vote_on(voting, snippet))]
 

@@ -123,8 +123,10 @@ def score_votes(
         by_class = calibration.contrasts(sums) / USUAL_LEVEL
         level = _LENIENCE * reject * calibration.level / USUAL_LEVEL
     scores = np.zeros((len(seen.steps), states.idle + 1))
-    for activity, members in enumerate(states.members):
-        scores[:, activity] = by_class[:, members].min(axis=1) * _TOGETHER ** (members.sum() - 1)
+    scores[:, : states.other] = by_class[:, states.members.argmax(axis=1)]
+    for activity in np.flatnonzero(states.members.sum(axis=1) > 1):
+        own = by_class[:, states.members[activity]]
+        scores[:, activity] = own.min(axis=1) * _TOGETHER ** (own.shape[1] - 1)
     scores[:, states.other] = by_class[:, states.background].max(axis=1, initial=level)
     weights = seen.sum_by_step(np.where(room < 1, _CROWDED * (room > -np.inf), 1))
     scores *= np.minimum(weights / _FULL_COUNT, 1)[:, None]
