@@ -50,6 +50,15 @@ def test_a_pause_that_is_scored_is_found_with_its_actors_box():
     assert 32 < x1 < 64 < x2 < 96
 
 
+def test_a_step_that_was_scored_through_its_pauses_is_not_cut_at_them():
+    acts = (("jump", -1, 1.6), ("jump", 2.8, 4.4), ("jack", 4.4, 6.0), ("jack", 7.2, 9.8))
+    steps = (("jump", 0, 4.4), ("jack", 4.4, 8.8))
+    examples = [e for seed in (1, 2, 3) for e in scored(solo(seed, acts, 8.8), steps)]
+    recognizer = ActionRecognizer(jobs=1).fit(examples)
+    assert_acts(recognizer.detect(solo(7, acts, 8.8)), steps)
+    assert recognizer.detect(solo(7, (), 8.8)) == []
+
+
 def test_live_events_of_a_model_with_heads_come_within_a_second_and_a_half():
     examples = [e for seed in (1, 2) for e in scored(routine(seed), ROUTINE)]
     monitor, events, delays = ActionRecognizer(jobs=1).fit(examples).monitor(), [], []

@@ -19,6 +19,7 @@ _HAUNT = 40  # detections: a few rounds of a repeated action
 _WITHIN = 0.6  # of a box
 _MINOR = 0.15  # of the largest area: a smaller part does not widen a box
 _INERTIA = 0.3  # of the usual moving area, which a fidget must match to move the box halfway
+_WHOLE_BODY = 0.4  # of that area, from which a movement shows where the body ends
 _FADING = 0.98  # a moving step, for that area
 
 
@@ -70,7 +71,12 @@ class TrackedActor:
             self.gone = False
             self._usual = max(_FADING * self._usual, area)
             share = area / (area + _INERTIA * self._usual) if self._sightings > 2 else 1
-            self.box = [a + share * (b - a) for a, b in zip(self.box, extent, strict=True)]
+            # A fidget shows that the body reaches so far, but not that it reaches no farther.
+            inward = share * min(area / (_WHOLE_BODY * self._usual), 1)
+            self.box = [
+                old + (inward if (new - old) * sign > 0 else share) * (new - old)
+                for old, new, sign in zip(self.box, extent, (1, 1, -1, -1), strict=True)
+            ]
         elif (
             self._recent and self.pause_at(frame) < STEP and has_left(self._recent, self._geometry)
         ):

@@ -22,8 +22,8 @@ from actionvote.score.states import States
 
 _MOSTLY_STILL = 0.5  # of a class's steps
 _FEWEST_POINTS = 4  # in a step that moves
-_UNSCORED = 0.2  # of the steps that move
-_PAUSING = 0.02  # of an activity's steps
+_UNSCORED = 0.2  # of the steps that move, or of those that pause
+_PAUSING = 0.015  # of an activity's steps
 
 SegmentFits = dict[int, tuple[Floats, Floats]]
 """What `segment_fits` gives for each held-out clip."""
@@ -31,8 +31,8 @@ SegmentFits = dict[int, tuple[Floats, Floats]]
 
 def fit_scorer(
     timelines: Sequence[Timeline], classifier: VotingClassifier, hold_out: HoldOut
-) -> Scorer:
-    """Fit whatever the footage can teach, and can be shown to help."""
+) -> tuple[Scorer, dict[int, str]]:
+    """Fit whatever can be shown to help. Also name the clips that the heads could be tried on."""
     scorer, fits = Scorer.of_votes(classifier.names_), SegmentFits()
     # A model of format 1 has points alone.
     whole = [t for t in timelines if len(t.footage.features.blobs) or not len(t.footage.features)]
@@ -42,17 +42,18 @@ def fit_scorer(
         scorer, fits = _fit_heads(taught, poses, classifier, hold_out, len(whole) == len(timelines))
     calibration = classifier.calibration_
     if calibration is None or not hold_out.sums or len(classifier.names_) < 2:
-        return scorer
+        return scorer, {}
     weights, pooled = fit_pooled(hold_out)
     if not (clips := sorted(pooled.keys() & hold_out.sums.keys())):
-        return scorer
+        return scorer, {}
     votes = np.array([calibration.scores(hold_out.sums[clip]) for clip in clips])
-    of_steps, still = np.array([fits.get(clip, (0 * votes[0],) * 2) for clip in clips]).swapaxes(
-        0, 1
-    )
+    none = np.zeros((2, len(classifier.names_)))
+    of_steps, still = np.stack([fits.get(clip, none) for clip in clips], axis=1)
     whole_fits, classes = np.array([pooled[clip] for clip in clips]), hold_out.taught.classes[clips]
     fusion = choose_segment_fusion(classes, votes, whole_fits, of_steps, still, calibration)
-    return replace(scorer, pooled=weights if fusion.pooled else None, segment_fusion=fusion)
+    tops = fusion.fuse(votes, whole_fits, of_steps, still, calibration)[0].argmax(axis=1)
+    scorer = replace(scorer, pooled=weights if fusion.pooled else None, segment_fusion=fusion)
+    return scorer, {clip: classifier.names_[top] for clip, top in zip(clips, tops, strict=True)}
 
 
 def _fit_heads(
@@ -84,11 +85,10 @@ def _fit_heads(
         tried, key=lambda one: np.square(states.by_activity(one[0][1]) - truth)[known].sum()
     )
     heads, fits = zip(first, *(fit_head(taught, labels, w, mirrored) for w in wider), strict=True)
-    coverage, stacked = _coverage(taught, labels), np.stack(fits, axis=1)
-    if coverage.idle:  # Without that, any pause would be taken for the action before it.
-        pausing = np.bincount(labels[known], taught.paused[known], states.idle)[:-1]
-        pausing = pausing / np.bincount(labels[known], minlength=states.idle)[:-1].clip(1)
-        states = replace(states, pausing=np.maximum(states.pausing, pausing * (pausing > _PAUSING)))
+    coverage, stacked = _coverage(taught, labels, states), np.stack(fits, axis=1)
+    # Without either, any stillness would be taken for the action before it.
+    if coverage.idle or coverage.exhaustive:
+        states = _with_pauses(states, taught, labels)
     scorer = Scorer(states, taught.encoder, heads, coverage=coverage)
     learned = learn_costs(states, [labels[part] for part in taught.slices])
     fusion, costs = choose_fusion(taught, scorer, labels, votes, stacked, learned)
@@ -103,8 +103,8 @@ def _fit_heads(
 
 def _fit_untried(taught: TaughtSteps, states: States, mirrored: Mask, complete: bool) -> Scorer:
     """Heads that have seen all that happens help a little. Others may speak only in pauses."""
-    coverage = _coverage(taught, taught.labels)
-    coverage = replace(coverage, exhaustive=coverage.exhaustive and complete)
+    coverage = _coverage(taught, taught.labels, states)
+    coverage = coverage if complete else Coverage(coverage.idle)
     if not (coverage.exhaustive or states.restful.any()):
         return Scorer(states)
     heads = tuple(fit_head(taught, taught.labels, w, mirrored)[0] for w in _widths(taught.encoder))
@@ -114,7 +114,21 @@ def _fit_untried(taught: TaughtSteps, states: States, mirrored: Mask, complete: 
     fusion, costs = untried_fusion(
         states, learn_costs(states, [taught.labels[part] for part in taught.slices])
     )
-    return replace(scorer, fusion=fusion, costs=costs)
+    return replace(
+        scorer, states=_with_pauses(states, taught, taught.labels), fusion=fusion, costs=costs
+    )
+
+
+def _with_pauses(states: States, taught: TaughtSteps, labels: Ints) -> States:
+    """Let activities pause as often as they did, and a little where others did."""
+    marked = np.isin(labels, range(states.other))
+    steps = np.bincount(labels[marked], minlength=states.other)
+    paused = np.bincount(labels[marked], taught.paused[marked], states.other)
+    moving = ~states.restful
+    shares = np.maximum(
+        paused / steps.clip(1), paused[moving].sum() / max(2 * steps[moving].sum(), 1)
+    )
+    return replace(states, pausing=np.maximum(states.pausing, shares * (shares > _PAUSING)))
 
 
 def _widths(encoder: Encoder) -> list[int]:
@@ -123,16 +137,13 @@ def _widths(encoder: Encoder) -> list[int]:
     return sorted({int(encoder.ends[plain - 1]), int(encoder.ends[-1])})
 
 
-def _coverage(taught: TaughtSteps, labels: Ints) -> Coverage:
+def _coverage(taught: TaughtSteps, labels: Ints, states: States) -> Coverage:
     follows = any(len(set(labels[part].tolist()) - {UNKNOWN}) > 1 for part in taught.slices)
-    moving = labels[taught.steps["moving"]]
-    idle = np.isin(labels[taught.paused], (UNKNOWN, len(taught.members)))
-    scored = follows and (moving == UNKNOWN).sum() <= _UNSCORED * len(moving)
-    known_idle = (labels[taught.paused] == len(taught.members)).any()
-    # Unlabelled pauses that could not be told from a pose leave it open what a pause means.
-    return Coverage(
-        bool(known_idle), bool(scored and (known_idle or idle.sum() <= _UNSCORED * len(idle)))
-    )
+    moving, pauses = labels[taught.steps["moving"]], labels[taught.paused]
+    exhaustive = follows and bool((moving == UNKNOWN).sum() <= _UNSCORED * len(moving))
+    idle = bool((pauses == states.other).any())
+    posed = bool(states.restful.any() and (pauses == UNKNOWN).sum() <= _UNSCORED * len(pauses))
+    return Coverage(idle, exhaustive, exhaustive and posed and not idle)
 
 
 def _poses(timelines: Sequence[Timeline], hold_out: HoldOut) -> Mask:

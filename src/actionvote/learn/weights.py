@@ -27,6 +27,7 @@ _TRUST = 10.0  # over the root of the number of events, this is about an agreeme
 _MOST_STEPS = 16_000
 
 _SEGMENT_WEIGHTS = (0.0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
+_POSE_WEIGHTS = (1.0, 0.4, 0.15)
 _USUAL_POOLED = 0.5
 
 
@@ -88,8 +89,9 @@ def choose_segment_fusion(
             chances, classes
         )
 
+    heads = _SEGMENT_WEIGHTS if fits.any() else [0.0]
     grid = product(
-        _SEGMENT_WEIGHTS, _SEGMENT_WEIGHTS if fits.any() else [0.0], STEEPNESSES[::2].tolist()
+        _SEGMENT_WEIGHTS, heads, _POSE_WEIGHTS if still.any() else [1.0], STEEPNESSES[::3].tolist()
     )
     return min((SegmentFusion(*weights) for weights in grid), key=surprise)
 

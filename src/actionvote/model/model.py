@@ -40,7 +40,7 @@ class Model:
     classifier: Classifier
     scorer: Scorer
     held_out: tuple[str | None, ...]
-    """Each clip's top class by its votes when its own group is left out. Empty if not known."""
+    """Each clip's top class when its own group is left out. Empty if not known."""
 
     @classmethod
     def teach(
@@ -65,14 +65,13 @@ class Model:
             if settings.learns:
                 voting = cast(VotingClassifier, classifier)
                 hold_out = voting.learn(TrainingSet.of(parts, labels, _groups(clips, timelines)))
-                scorer = fit_scorer(timelines, voting, hold_out)
+                scorer, tops = fit_scorer(timelines, voting, hold_out)
             else:
                 classifier.fit(parts, labels, groups=[clip.group for clip in clips])
-                scorer = Scorer.of_votes(classifier.names_)
-        points, held_out = (
-            np.concatenate([bag.points for bag in bags]),
-            getattr(classifier, "held_out_", ()),
-        )
+                scorer, tops = Scorer.of_votes(classifier.names_), {}
+        points = np.concatenate([bag.points for bag in bags])
+        by_votes = enumerate(getattr(classifier, "held_out_", ()))
+        held_out = tuple(tops.get(clip, top) for clip, top in by_votes)
         return cls(
             settings,
             extractor,

@@ -116,7 +116,9 @@ class ActorEvents:
             event.points.add(seen.points)
             event.scores.add(scores)
             event.deserved += int((blobs["area"] // _PIXELS_A_POINT).clip(max=_POINTS_A_BLOB).sum())
-            held = number == _REST or scores.paused.mean() > 0.5
+            held = (
+                number == _REST or max(scores.paused.mean(), self._states.pausing[activity]) > 0.5
+            )
             frames, boxes = actor_boxes(seen, None if held else number, self._model)
             covered = [*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()]
             event.bounds = union(event.bounds, covered)

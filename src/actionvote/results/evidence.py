@@ -3,6 +3,7 @@
 import numpy as np
 
 from actionvote.classify.voted import votes_of
+from actionvote.features.points import STEP
 from actionvote.model.model import Model
 from actionvote.results.types import Evidence
 from actionvote.runtime.arrays import Floats, Ints, Records
@@ -31,7 +32,7 @@ def find_evidence(
     for slot in np.argsort(-shares, kind="stable")[:MOST_CLIPS]:
         own = slots == slot
         first, last = np.quantile(frames[own], CORE, weights=weights[own], method="inverted_cdf")
-        start, end = float(first) / RATE, float(last + 1) / RATE
+        start, end = float(first) / RATE, float(max(last + 1, first + STEP)) / RATE
         evidence.append(Evidence(model.clips[numbers[slot]].video, start, end, float(shares[slot])))
     return tuple(evidence)
 

@@ -29,6 +29,7 @@ class SegmentFusion:
 
     pooled: float = 0.0
     heads: float = 0.0
+    poses: float = 1.0
     steepness: float = 0.0
     """How a lead in score turns into confidence; 0 leaves that as it is for the votes."""
 
@@ -41,7 +42,9 @@ class SegmentFusion:
         is for the votes to say or, in the time without movement, for a still pose's fit.
         """
         learned = self.pooled * pooled.clip(0, 1) + self.heads * fits.clip(0, 1)
-        scores = ((votes + learned) / (1 + self.pooled + self.heads) + still).clip(0, 1)
+        scores = ((votes + learned) / (1 + self.pooled + self.heads) + self.poses * still).clip(
+            0, 1
+        )
         familiarity = np.minimum((votes + still).max(axis=-1, keepdims=True), 1)
         calibration = replace(calibration, steepness=self.steepness or calibration.steepness)
         shifted = scores - scores.max(axis=-1, keepdims=True) + familiarity
@@ -125,7 +128,7 @@ class Scorer:
         if not all(np.isfinite(a).all() for a in state.values() if a.dtype.kind == "f"):
             raise ValueError("the heads hold numbers out of range")
         members = saved_array(state, "states.members", np.bool_, None, classes)
-        weights = saved_array(state, "fusion", np.float64, 6).tolist()
+        weights = saved_array(state, "fusion", np.float64, 7).tolist()
         encoder, *heads = (without_prefix(name, state) for name in ("encoder", "head0", "head1"))
         return cls(
             States(members, saved_array(state, "states.pausing", np.float64, None)),
@@ -135,7 +138,7 @@ class Scorer:
             Fusion(*weights[:3]),
             SegmentFusion(*weights[3:]),
             state.get("costs"),
-            Coverage(*saved_array(state, "coverage", np.bool_, 2).tolist()),
+            Coverage(*saved_array(state, "coverage", np.bool_, 3).tolist()),
         )
 
 

@@ -58,6 +58,8 @@ class Coverage:
     """Whether it has time in which nothing moves and no action goes on."""
     exhaustive: bool = False
     """Whether it has actions follow each other, and nearly all its movement is accounted for."""
+    always_posed: bool = False
+    """Whether it is that, has still poses and no idle time: an actor who stops holds a pose."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Fusion:
         scenic = np.where(unfound, 1, self.scenic).astype(np.float32)[:, None]
         blended = fits[:, 0] + scenic * (fits[:, -1] - fits[:, 0])
         idle = np.maximum(blended[:, -2:].sum(axis=1), np.where(unfound, _UNFOUND_FIT, _LEAST_FIT))
-        if coverage.exhaustive and not coverage.idle:  # There the actor is always doing something.
+        if coverage.always_posed:
             idle[~steps["gone"]] = -_LEAST_FIT
         blended[paused, -2], blended[paused, -1] = 0, idle[paused]
         return np.asarray(blended)
