@@ -50,6 +50,24 @@ def test_a_pause_that_is_scored_is_found_with_its_actors_box():
     assert 32 < x1 < 64 < x2 < 96
 
 
+def test_a_pose_that_is_scored_alone_does_not_claim_the_movement_between():
+    rests = [act for act in ROUTINE if act[0] == "rest"]
+    recognizer = ActionRecognizer(jobs=1).fit(
+        [e for seed in (1, 2) for e in scored(routine(seed), rests)]
+    )
+    assert_acts(recognizer.detect(routine(7)[10:]), [(a, s - 0.4, e - 0.4) for a, s, e in rests])
+    assert recognizer.recognize(frames_of("jack", 7)).label is None
+
+
+def test_a_long_minimum_gap_loses_no_pose():
+    examples = [
+        Example(routine(1), *ROUTINE[3]),
+        *(Example(frames_of(a, 1), a) for a in ("jump", "jack")),
+    ]
+    events = ActionRecognizer(jobs=1).fit(examples).detect(routine(1), min_gap=2.7)
+    assert max(event.end for event in events if event.label == "rest") == 9.6
+
+
 def test_a_step_that_was_scored_through_its_pauses_is_not_cut_at_them():
     acts = (("jump", -1, 1.6), ("jump", 2.8, 4.4), ("jack", 4.4, 6.0), ("jack", 7.2, 9.8))
     steps = (("jump", 0, 4.4), ("jack", 4.4, 8.8))

@@ -122,6 +122,14 @@ def test_a_file_of_format_1_learns_moving_and_still_actions_and_keeps_its_own(tm
     assert load(path, jobs=1).predict(videos).tolist() == ["walk", "wave", "stoop"]
 
 
+def test_a_file_of_format_1_with_a_clip_of_no_points_can_be_taught_a_pose(tmp_path):
+    manifest = contents(KEPT)[0]
+    empty = manifest["clips"][0] | {"points": 0, "digest": "0"}
+    path = rewritten(KEPT, tmp_path / "model", clips=[*manifest["clips"], empty], held_out=[])
+    recognizer = load(path, jobs=1).add([held("bend", 0)], ["stoop"])
+    assert recognizer.recognize(held("bend", 0, seed=1)).label == "stoop"
+
+
 @pytest.mark.parametrize("refitted", [False, True])
 def test_a_file_of_format_2_opens_whole_and_finds_its_events(refitted, tmp_path):
     path = rewritten(KEPT_2, tmp_path / "model", scorer_version={}) if refitted else KEPT_2

@@ -133,6 +133,12 @@ def test_still_lasts_until_the_actor_moves_again_or_the_video_ends():
     assert found(parts, 200) == expected[:1]
 
 
+def test_a_pause_that_is_bridged_is_no_rest():
+    parts = [Part("wave", 0, 40), Part("wave", 72, 100)]
+    assert found(parts, 100, still=True, min_gap=2) == [("wave", 0, 100)]
+    assert found(parts, 100, still=True)[1] == ("still", 40, 72)
+
+
 def test_still_has_the_actors_last_box_in_every_frame():
     _, still = events_of(film([Part("walk", 0, 40, speed=1)], 100), still=True, boxes=True)
     assert [box.frame for box in still.boxes] == list(range(40, 100))

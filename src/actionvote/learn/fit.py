@@ -1,5 +1,6 @@
 """Fitting a `Scorer`, once the votes are in place."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from actionvote.channels.encoder import CHANNELS, Encoder
 from actionvote.classify.hold_out import HoldOut
 from actionvote.classify.voting import VotingClassifier
 from actionvote.decode.costs import learn_costs
-from actionvote.features.points import STEP
+from actionvote.features.points import STEP, Features
 from actionvote.learn.ridge import fit_head, fit_pooled
 from actionvote.learn.steps import UNKNOWN, TaughtSteps
 from actionvote.learn.timelines import Timeline
@@ -25,6 +26,8 @@ _FEWEST_POINTS = 4  # in a step that moves
 _UNSCORED = 0.2  # of the steps that move, or of those that pause
 _PAUSING = 0.015  # of an activity's steps
 
+_log = logging.getLogger(__name__)
+
 SegmentFits = dict[int, tuple[Floats, Floats]]
 """What `segment_fits` gives for each held-out clip."""
 
@@ -35,11 +38,13 @@ def fit_scorer(
     """Fit whatever can be shown to help. Also name the clips that the heads could be tried on."""
     scorer, fits = Scorer.of_votes(classifier.names_), SegmentFits()
     # A model of format 1 has points alone.
-    whole = [t for t in timelines if len(t.footage.features.blobs) or not len(t.footage.features)]
-    poses = _poses(timelines, hold_out) & ~scorer.states.background
+    whole = [t for t in timelines if _has_steps(t.footage.features)]
+    poses = _poses(timelines, hold_out) * ~scorer.states.background
     if whole and (poses.any() or any(timeline.is_recording for timeline in whole)):
         taught = TaughtSteps.of(whole, classifier, hold_out)
         scorer, fits = _fit_heads(taught, poses, classifier, hold_out, len(whole) == len(timelines))
+        if poses.any() and not (scorer.coverage.idle or scorer.coverage.always_posed):
+            _log.info("an empty scene may pass for a still pose: teach a clip of it as background")
     calibration = classifier.calibration_
     if calibration is None or not hold_out.sums or len(classifier.names_) < 2:
         return scorer, {}
@@ -47,6 +52,7 @@ def fit_scorer(
     if not (clips := sorted(pooled.keys() & hold_out.sums.keys())):
         return scorer, {}
     votes = np.array([calibration.scores(hold_out.sums[clip]) for clip in clips])
+    votes *= scorer.states.voiced_classes
     none = np.zeros((2, len(classifier.names_)))
     of_steps, still = np.stack([fits.get(clip, none) for clip in clips], axis=1)
     whole_fits, classes = np.array([pooled[clip] for clip in clips]), hold_out.taught.classes[clips]
@@ -56,15 +62,19 @@ def fit_scorer(
     return scorer, {clip: classifier.names_[top] for clip, top in zip(clips, tops, strict=True)}
 
 
+def _has_steps(features: Features) -> bool:
+    return features.stop > features.start and (len(features.blobs) > 0 or len(features) == 0)
+
+
 def _fit_heads(
     taught: TaughtSteps,
-    poses: Mask,
+    poses: Floats,
     classifier: VotingClassifier,
     hold_out: HoldOut,
     complete: bool,
 ) -> tuple[Scorer, SegmentFits]:
     """Fit the heads on steps, and weigh them by the held-out folds if there are enough."""
-    states = States(taught.members, (taught.members @ poses).astype(np.float64))
+    states = States(taught.members, (taught.members * poses).max(axis=1, initial=0))
     mirrored = np.r_[~(taught.members @ hold_out.directed), True] & (classifier.mirror is not None)
     actions = taught.labels[np.isin(taught.labels, range(states.other))]
     if not (complete and len(actions) and taught.testable[actions].mean() >= 0.5):
@@ -74,7 +84,7 @@ def _fit_heads(
     votes = taught.held_out_votes(states, classifier, hold_out)
     labels = settle_unlabelled(
         taught,
-        states.restful,
+        states,
         votes,
         lambda labels: states.by_activity(fit_head(taught, labels, plain, mirrored)[1]),
     )
@@ -146,8 +156,8 @@ def _coverage(taught: TaughtSteps, labels: Ints, states: States) -> Coverage:
     return Coverage(idle, exhaustive, exhaustive and posed and not idle)
 
 
-def _poses(timelines: Sequence[Timeline], hold_out: HoldOut) -> Mask:
-    """Mark the classes in most of whose time next to nothing moves."""
+def _poses(timelines: Sequence[Timeline], hold_out: HoldOut) -> Floats:
+    """Give the share of each class's time in which next to nothing moves, where that is most."""
     steps, moving = np.zeros((2, len(hold_out.taught.labels)))
     for timeline in timelines:
         for clip, start, stop in timeline.ranges:
@@ -155,4 +165,5 @@ def _poses(timelines: Sequence[Timeline], hold_out: HoldOut) -> Mask:
             counts = np.bincount((frames - start) // STEP)
             steps[hold_out.taught.classes[clip]] += (stop - start) / STEP
             moving[hold_out.taught.classes[clip]] += (counts >= _FEWEST_POINTS).sum()
-    return np.asarray(moving < (1 - _MOSTLY_STILL) * steps)
+    still = (steps - moving) / steps.clip(1e-9)
+    return np.asarray(still * (still > _MOSTLY_STILL))

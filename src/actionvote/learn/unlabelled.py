@@ -15,6 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from actionvote.learn.steps import UNKNOWN, TaughtSteps
 from actionvote.runtime.arrays import Floats, Ints, Mask
+from actionvote.score.states import States
 
 _AS_MARKED = 0.6  # of the median fit of an activity's marked steps
 _LEAST = 0.02
@@ -25,14 +26,14 @@ _SETTLED = 0.1  # of the marked time: a round that sets aside less is the last
 
 
 def settle_unlabelled(
-    taught: TaughtSteps, poses: Mask, votes: Floats, fit: Callable[[Ints], Floats]
+    taught: TaughtSteps, states: States, votes: Floats, fit: Callable[[Ints], Floats]
 ) -> Ints:
     """Label as nothing the unknown steps that look like no action.
 
     Parameters
     ----------
-    poses
-        Marks the activities that are mostly still. A pause is no instance of any other.
+    states
+        A pause can be an instance only of what is restful, and movement only of what is voiced.
     votes
         Held-out, as `score_votes` gives them.
     fit
@@ -45,7 +46,9 @@ def settle_unlabelled(
     for _ in range(_ROUNDS if nothing.any() else 0):
         fits = fit(np.where(nothing, none, taught.labels))[:, :none]
         high = fits > np.maximum(_AS_MARKED * _usual(taught, fits), _LEAST)
-        alike = nothing & np.where(taught.paused, _widened(high[:, poses]), _widened(high))
+        alike = nothing & np.where(
+            taught.paused, _widened(high[:, states.restful]), _widened(high[:, states.voiced > 0])
+        )
         if alike.sum() < _SETTLED * marked.sum():
             break
         nothing &= ~alike

@@ -10,7 +10,7 @@ from actionvote.actors.detections import touches_edge
 from actionvote.actors.observations import Observations
 from actionvote.actors.rectangles import Rectangle, union
 from actionvote.classify.voted import votes_of
-from actionvote.datasets.example import STILL
+from actionvote.datasets.example import STILL, is_background
 from actionvote.decode.costs import flat_costs
 from actionvote.decode.viterbi import Decoder, Segment
 from actionvote.features.points import STEP
@@ -21,7 +21,7 @@ from actionvote.results.tubes import Tube
 from actionvote.results.types import Event
 from actionvote.runtime.arrays import Floats, Ints, Records
 from actionvote.score.scorer import ScoreStream
-from actionvote.score.scores import Scores
+from actionvote.score.scores import LENIENCE, USUAL_GAP, Scores, is_paused
 from actionvote.video.frames import RATE
 
 FILE_LOOKAHEAD = 50
@@ -52,7 +52,9 @@ class ActorEvents:
         self._model, self._video, self._rules, self._boxes = model, video, rules, boxes
         self._states, self._gap = model.scorer.states, max(rules.min_gap * RATE, 1)
         self._gap_steps = math.ceil(self._gap / STEP)
-        self._scoring = ScoreStream(model.scorer, model.voting, gap=self._gap, live=live)
+        self._scoring = ScoreStream(
+            model.scorer, model.voting, gap=min(self._gap, USUAL_GAP), live=live
+        )
         costs = flat_costs(self._states) if model.scorer.costs is None else model.scorer.costs
         lookahead = max(int(self._gap / STEP), 2) if live else max(self._gap_steps, FILE_LOOKAHEAD)
         self._decoder = Decoder(costs, self._states.activities, lookahead=lookahead)
@@ -82,7 +84,7 @@ class ActorEvents:
             own, following = seen[start:stop], segment.following[: self._gap_steps]
             # What the decoder ends in a real pause, or as the actor leaves, is not taken up again.
             last = own.snippet.features.blobs["box"][-1:].tolist()
-            paused = scores.paused[stop : stop + self._gap_steps].any()
+            paused = is_paused(seen.steps[stop : stop + self._gap_steps], self._gap).any()
             if paused or any(touches_edge(box, own.snippet.geometry) for box in last):
                 following = following[:1]
             yield from self._extend(segment.activity, own, scores[start:stop], following)
@@ -97,10 +99,9 @@ class ActorEvents:
     ) -> Iterator[Event]:
         """Add a segment to the events of its classes, and end those that do not go on."""
         classes = self._classes([activity])
-        if activity == self._states.idle and not (
-            self._rules.still and seen.steps["in_view"][-1] and self._is_actor
-        ):
-            classes = []
+        resting = self._rules.still and seen.steps["in_view"][-1] and self._is_actor
+        if activity == self._states.idle and (not resting or self._open.keys() - {_REST}):
+            classes = []  # A pause that an event bridges is no rest.
         elif activity != self._states.idle and self._rules.still:
             best = votes_of(seen.points).support.sum(axis=0).argmax()
             self._is_actor |= bool(classes) or not self._states.background[best]
@@ -174,14 +175,18 @@ class ActorEvents:
 
     def _name(self, number: int, event: Tube) -> tuple[int, float] | None:
         """Judge an event as a clip would be. Return its class and confidence, or refuse it."""
-        verdict, names, states = event.judge(), self._model.voting.names_, self._states
-        scorer, involved = self._model.scorer, states.members[:, number]
-        if not (scorer.coverage.exhaustive or states.restful[involved].any()):
-            if verdict.label is None:
-                return None
-            # Otherwise the decoder knew more: the event's surroundings, or what overlaps it.
-            if not scorer.fusion.heads and states.members[involved].sum() == 1:
-                number = names.index(verdict.label)
+        scorer, names, states = self._model.scorer, self._model.voting.names_, self._states
+        involved = states.members[:, number]
+        # There the decoder knew more than a clip shows: what else goes on, or a pose's fit.
+        trusted = scorer.coverage.exhaustive or states.restful[involved].any()
+        verdict = event.judge(LENIENCE if trusted else 1)
+        posed = states.pausing[involved].max() > 0.5
+        if verdict.label is None and not (posed or (trusted and is_background(verdict.top))):
+            return None
+        if verdict.label and not (
+            trusted or scorer.fusion.heads or states.members[involved].sum() > 1
+        ):
+            number = names.index(verdict.label)
         # What may happen at the same time is no rival.
         share = verdict.probabilities[states.members[states.members[:, number]].any(axis=0)].sum()
         return number, float(share * (verdict.confidence / verdict.probabilities.max() or 1))

@@ -52,9 +52,11 @@ class Tube:
         self.deserved = 0
         """The points that it would have had alone: it is no less certain beside a larger actor."""
 
-    def judge(self) -> Verdict:
+    def judge(self, lenience: float = 1) -> Verdict:
         """Name it. At least one array of points must have been added, if only an empty one."""
-        return self._model.scorer.judge(self._model.voting, self._clearest(), self.scores.rows())
+        return self._model.scorer.judge(
+            self._model.voting, self._clearest(), self.scores.rows(), lenience
+        )
 
     def evidence(self, winner: int) -> tuple[Evidence, ...]:
         """Name the taught clips that speak most for a class."""

@@ -84,9 +84,16 @@ class Scorer:
         return cls(States(members, np.zeros(len(members))))
 
     def judge(
-        self, classifier: VotingClassifier, points: Records, scores: Scores | None
+        self,
+        classifier: VotingClassifier,
+        points: Records,
+        scores: Scores | None,
+        lenience: float = 1,
     ) -> Verdict:
-        """Name a segment from its voted points and, if there are heads, its scores."""
+        """Name a segment from its voted points and, if there are heads, its scores.
+
+        It is refused if it is less familiar than the model's level times `lenience`.
+        """
         verdict, calibration = classifier.judge(votes_of(points)), classifier.calibration_
         nothing: Floats = np.zeros(len(verdict.scores))
         pooled = fits = still = nothing
@@ -101,10 +108,12 @@ class Scorer:
         ):
             return verdict
         fused, chances, familiarity = self.segment_fusion.fuse(
-            verdict.scores, pooled, fits, still, calibration
+            verdict.scores * self.states.voiced_classes, pooled, fits, still, calibration
         )
         top = classifier.names_[best := int(fused.argmax())]
-        refused = is_background(top) or (classifier.reject and familiarity[0] < calibration.level)
+        refused = is_background(top) or (
+            classifier.reject and familiarity[0] < lenience * calibration.level
+        )
         confidence = float(chances[best])
         return Verdict(None if refused else top, confidence, fused, chances / chances.sum(), top)
 

@@ -13,10 +13,12 @@ from actionvote.video.frames import RATE
 
 USUAL_GAP = 0.5 * RATE
 """Frames without movement that make a pause, when a model is taught."""
+LENIENCE = 0.7
+"""Of the level. A weak spell does not end an event, which is judged as a whole."""
 
 _FULL_COUNT = 12  # points; a step with fewer says less
 _CROWDED = 0.1  # the weight of a point that speaks of two actors
-_LENIENCE = 0.7  # of the level: a weak spell does not end an event, which is judged as a whole
+_SILENCED = 0.5  # what a pose without votes loses in a step that moves
 _TOGETHER = 1.4  # overlapping actions must outscore each alone, if all of them score well
 _STILL_WEIGHT = 4.0  # the heads' least weight where there is nothing to vote on
 _LEAST_FIT = 0.25  # which a still pose needs
@@ -123,12 +125,13 @@ def score_votes(
         by_class, level = sums.shares, 0.0
     else:
         by_class = calibration.contrasts(sums) / USUAL_LEVEL
-        level = _LENIENCE * reject * calibration.level / USUAL_LEVEL
+        level = LENIENCE * reject * calibration.level / USUAL_LEVEL
     scores = np.zeros((len(seen.steps), states.idle + 1))
     scores[:, : states.other] = by_class[:, states.members.argmax(axis=1)]
     for activity in np.flatnonzero(states.members.sum(axis=1) > 1):
         own = by_class[:, states.members[activity]]
         scores[:, activity] = own.min(axis=1) * _TOGETHER ** (own.shape[1] - 1)
+    scores[:, : states.other] = states.voiced * (scores[:, : states.other] + _SILENCED) - _SILENCED
     scores[:, states.other] = by_class[:, states.background].max(axis=1, initial=level)
     weights = seen.sum_by_step(np.where(room < 1, _CROWDED * (room > -np.inf), 1))
     scores *= np.minimum(weights / _FULL_COUNT, 1)[:, None]

@@ -14,6 +14,8 @@ from actionvote.runtime.arrays import Floats, Ints, Mask
 
 PHASES = 3
 
+_SILENT, _FADE = 0.85, 0.3  # shares of time without movement
+
 
 @dataclass(frozen=True)
 class States:
@@ -32,6 +34,21 @@ class States:
     def restful(self) -> Mask:
         """Mark the activities that may go on while nothing moves."""
         return np.asarray(self.pausing > 0)
+
+    @property
+    def voiced(self) -> Floats:
+        """Give how far each activity's votes count, from 0 to 1.
+
+        The few points of a pose are strays from its ends, and would claim any movement.
+        """
+        return np.asarray(((_SILENT - self.pausing) / _FADE).clip(0, 1))
+
+    @cached_property
+    def voiced_classes(self) -> Floats:
+        """Give the same for each class."""
+        return np.asarray(
+            np.maximum((self.members.T * self.voiced).max(axis=1, initial=0), self.background)
+        )
 
     @property
     def other(self) -> int:
