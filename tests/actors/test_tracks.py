@@ -85,7 +85,7 @@ def test_a_gap_in_the_stream_ends_all_tracks():
 
 
 @given(stories, edges)
-def test_linking_changes_only_tracks_and_does_not_depend_on_snippetes(parts, edges):
+def test_linking_changes_only_tracks_and_does_not_depend_on_snippets(parts, edges):
     snippet, tracker = film(parts, FRAMES), Tracker()
     whole = Tracker().link(snippet.features)
     pieces = Features.join([tracker.link(part.features) for part in cut(snippet, *edges)])

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.signal import lfilter
 
 from actionvote.actors.finder import ActorFinder
 from actionvote.channels.encoder import ContextStream, Encoder, observe
@@ -80,6 +81,19 @@ def test_contexts_do_not_depend_on_batches(cuts):
     parts = [stream.feed(observe(seen()[a:b])) for a, b in pairwise(bounds)]
     np.testing.assert_array_equal(np.concatenate(parts), whole)
     assert len(np.unique(whole, axis=0)) > 30
+
+
+def test_a_context_is_the_smoothed_components_now_and_before():
+    encoder, observed = Encoder.fit([observe(seen())]), observe(seen())
+    reduced = (
+        np.hstack([b for blocks in observed for b in blocks]) - encoder.centre
+    ) @ encoder.axes
+    contexts = ContextStream(encoder).feed(observed)
+    for tap, (ago, seconds) in enumerate([(0, 0.4), (6, 0.6), (13, 1.0)]):
+        keep = np.exp(-0.16 / seconds)
+        smoothed = lfilter([1 - keep], [1, -keep], reduced, axis=0, zi=keep * reduced[:1])[0]
+        plain = smoothed[(np.arange(35) - ago).clip(0)].clip(-127, 127)
+        np.testing.assert_allclose(contexts[:, tap], plain, atol=0.51)
 
 
 def test_features_without_edges_serve_the_other_channels():

@@ -41,6 +41,13 @@ def test_one_clip_of_a_pose_teaches_it_from_the_first_frame(moving, tmp_path):
     assert (recognizer.detect(empty), recognizer.recognize(empty).label) == ([], None)
 
 
+def test_an_actor_who_has_left_holds_no_pose():
+    clips = [held("bend", 0), *(frames_of("walk", seed) for seed in (0, 1))]
+    recognizer = ActionRecognizer(jobs=1).fit(clips, ["stoop", "walk", "walk"])
+    leaving = solo(0, (("walk", -1, 6),), 6)
+    assert [event.label for event in recognizer.detect(leaving)] == ["walk"]
+
+
 def test_a_pause_that_is_scored_is_found_with_its_actors_box():
     examples = [e for seed in (1, 2) for e in scored(routine(seed), ROUTINE)]
     events = ActionRecognizer(jobs=1).fit(examples).detect(routine(7))

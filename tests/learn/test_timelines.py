@@ -38,3 +38,9 @@ def test_only_a_real_overlap_gives_a_step_two_classes(footage, second, both):
     painted, _ = timeline.paint(np.arange(0, 140, 4), np.array([0, 1]), 2)
     assert painted.all(axis=1).sum() == both
     assert painted.any(axis=1).sum() == max(second[1], 40) // 4
+
+
+@pytest.mark.parametrize(("start", "stop"), [(0, 50), (3, 41), (7, 8)])
+def test_a_trimmed_clip_has_no_unlabelled_step(footage, start, stop):
+    timeline = Timeline(footage[0].between(start, stop), (Range(0, start, stop),))
+    assert timeline.paint(np.arange(start // 4 * 4, stop, 4), np.array([0]), 1)[0].all()

@@ -74,12 +74,6 @@ def detect(
     still: Annotated[
         bool, Option("--still", help="Also give the times when an actor rests in view.")
     ] = False,
-    actors: Annotated[
-        int | None,
-        Option(
-            metavar="N", help="How many actors there are. Default: one, unless more are evident."
-        ),
-    ] = None,
     region: Region = None,
     work: Work,
 ) -> None:
@@ -98,7 +92,7 @@ def detect(
 
     if scheme(str(model)):
         raise UsageError("expected the model first, got a stream's address")
-    options = {**vars(rules), "still": still, "actors": actors, "region": parse_region(region)}
+    options = {**vars(rules), "still": still, "region": parse_region(region)}
     failures = Failures()
     sources = list(dict.fromkeys(expand_folders(sources, failures)))
     videos = [source for source in sources if not is_live(source)]

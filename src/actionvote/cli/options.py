@@ -120,6 +120,12 @@ class Rules:
     min_gap: Annotated[
         float, Option(metavar="SECONDS", help="Bridge shorter pauses within an action.")
     ] = EventRules.min_gap
+    actors: Annotated[
+        int | None,
+        Option(
+            metavar="N", help="How many actors there are. Default: one, unless more are evident."
+        ),
+    ] = None
 
 
 def parse_region(text: str | None) -> tuple[float, float, float, float] | None:

@@ -40,7 +40,9 @@ class Timeline:
 
     def paint(self, frames: Ints, classes: Ints, count: int) -> tuple[Mask, Ints]:
         """Give the steps at `frames` their ``(steps, count)`` classes, and their nearest clip."""
-        painted, middles = np.zeros((len(frames), count), bool), frames + STEP / 2
+        features, painted = self.footage.features, np.zeros((len(frames), count), bool)
+        # The footage may begin or end within a step.
+        middles = (frames + STEP / 2).clip(features.start, features.stop - 0.5)
         nearest, distance = np.zeros(len(frames), np.int64), np.full(len(frames), np.inf)
         ordered = sorted(self.ranges, key=lambda r: (r.start, r.stop))
         for number, (clip, start, stop) in enumerate(ordered):

@@ -2,7 +2,7 @@
 
 It has two parts. What was *taught* (settings, clips and their footage) is the format proper,
 which every later release reads. What was *learned* follows from it, and is stored only to save
-time: a release that learns differently fits the classifier again as it opens the file.
+time: a release that learns differently fits all that again as it opens the file.
 """
 
 import logging

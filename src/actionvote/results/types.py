@@ -24,7 +24,7 @@ class FrameBox:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """A stretch of a taught video that supplied winning votes."""
+    """A stretch of a taught video that supplied winning votes, or shows the nearest pose."""
 
     video: str
     start: float

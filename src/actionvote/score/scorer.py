@@ -20,6 +20,7 @@ from actionvote.score.scores import Coverage, Fusion, Scores, is_paused, score_v
 from actionvote.score.states import States
 from actionvote.search.interface import saved_array
 
+_TRAILING = 0.05
 _POSED = 0.4  # so that a segment in which a pose leads throughout is not refused
 
 
@@ -153,8 +154,10 @@ class Scorer:
 
 def segment_fits(states: States, fits: Floats, paused: Mask) -> tuple[Floats, Floats]:
     """Give each class's mean fit over a segment, and a score for leading in its pauses."""
-    lead = (fits - fits[:, -1:]) * paused[:, None] * np.r_[states.restful, False]
-    posed = np.where(lead > 0, lead + _POSED, 0).mean(axis=0)
+    lead = fits - fits[:, -1:]
+    # A pose that does not lead is still ranked, for whoever asks for the top class.
+    earned = np.where(lead > 0, lead + _POSED, _TRAILING * fits.clip(0))
+    posed = (earned * paused[:, None]).mean(axis=0) * np.r_[states.restful, False]
     return states.by_class(fits.mean(axis=0)), states.by_class(posed)
 
 

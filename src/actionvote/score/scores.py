@@ -22,7 +22,6 @@ _SILENCED = 0.5  # what a pose without votes loses in a step that moves
 _TOGETHER = 1.4  # overlapping actions must outscore each alone, if all of them score well
 _STILL_WEIGHT = 4.0  # the heads' least weight where there is nothing to vote on
 _LEAST_FIT = 0.25  # which a still pose needs
-_UNFOUND_FIT = 0.55  # the same, where no actor has been found and no empty scene was taught
 _HALT = 0.2  # a step, for a moving action that has stopped for less than a pause
 _OFTEN, _RESTLESS = 0.3, 1.0  # an action that pauses less than this pays for each step of a pause
 _NEVER = 50.0
@@ -80,7 +79,9 @@ class Fusion:
         unfound = ~(steps["in_view"] | steps["moving"] | coverage.idle)
         scenic = np.where(unfound, 1, self.scenic).astype(np.float32)[:, None]
         blended = fits[:, 0] + scenic * (fits[:, -1] - fits[:, 0])
-        idle = np.maximum(blended[:, -2:].sum(axis=1), np.where(unfound, _UNFOUND_FIT, _LEAST_FIT))
+        idle = np.maximum(blended[:, -2:].sum(axis=1), _LEAST_FIT)
+        if not coverage.idle:  # The heads know no empty scene, but the actor was seen to leave.
+            idle[steps["gone"]] = 2
         if coverage.always_posed:
             idle[~steps["gone"]] = -_LEAST_FIT
         blended[paused, -2], blended[paused, -1] = 0, idle[paused]
