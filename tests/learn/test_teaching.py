@@ -23,7 +23,8 @@ def scored(video, acts, group=None):
 
 
 @pytest.mark.parametrize("moving", [[], ["jump"]], ids=["only poses", "beside an action"])
-def test_one_clip_of_a_pose_teaches_it_from_the_first_frame(moving, tmp_path):
+def test_one_clip_of_a_pose_teaches_it_from_the_first_frame(moving, tmp_path, caplog):
+    caplog.set_level("INFO", "actionvote")
     clips = [save(tmp_path / f"{name}.mp4", held(action, 0)) for name, action in POSES.items()]
     clips += [frames_of(action, 0) for action in moving]
     ActionRecognizer(jobs=1).fit(clips, [*POSES, *moving]).save(tmp_path / "model")
@@ -36,8 +37,8 @@ def test_one_clip_of_a_pose_teaches_it_from_the_first_frame(moving, tmp_path):
         assert len(answer.boxes) == 75
     assert recognizer.predict([frames_of(action, 1) for action in moving]).tolist() == moving
     empty, again = (draw_scene([], seconds=2, size=(128, 96), noise=n).frames for n in (1.5, 2))
-    if moving:  # Beside the differences between movements, a small figure's absence is slight.
-        recognizer.add([again], ["background"])
+    assert "an empty scene may pass for a still pose" in caplog.text
+    recognizer.add([again], ["background"])
     assert (recognizer.detect(empty), recognizer.recognize(empty).label) == ([], None)
 
 

@@ -59,7 +59,7 @@ def evaluate(
 
     recognizer = ActionRecognizer(**vars(method), **vars(work))
     if not events and (actor_boxes or rules != Rules()):
-        raise UsageError("--actor-boxes, --min-duration and --min-gap go with --events")
+        raise UsageError("--actor-boxes, --actors, --min-duration and --min-gap go with --events")
     page = OutputFile(report, "report", inputs=[data, actor_boxes]) if report else None
     examples = as_examples(data, None, None, background=background)
     failures = Failures()
