@@ -191,7 +191,7 @@ def transfer(data: Path) -> Figures:
 
 
 def ablation(data: Path) -> Figures:
-    """Take away the pooled head, then each part of the votes. The columns are `protocols`."""
+    """Take away the pooled head and then each part of the votes, on Weizmann and J-HMDB."""
     variants: dict[str, dict[str, Any]] = {
         "no pooled head": {},
         "no mirroring": {"mirror": None},
@@ -205,8 +205,13 @@ def ablation(data: Path) -> Figures:
         "no silhouette": {"edit": _without_channels(4)},
         "exact search": {"index": "exact"},
     }
+    tests = [
+        splits
+        for name, splits in protocols(data).items()
+        if name.startswith(("Weizmann", "J-HMDB"))
+    ]
     for name, changes in variants.items():
-        row = (accuracy(votes_alone(splits(), **changes)) for splits in protocols(data).values())
+        row = (accuracy(votes_alone(splits(), **changes)) for splits in tests)
         yield name, "  ".join(f"{figure:5.1f}" for figure in row)
 
 

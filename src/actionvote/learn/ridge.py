@@ -84,7 +84,7 @@ def fit_pooled(hold_out: HoldOut) -> tuple[Floats, dict[int, Floats]]:
     mean = pooled.mean(axis=0)
     pooled -= mean
     kernel, classes = (pooled @ pooled.T).astype(np.float64), taught.classes[clips]
-    weights = np.bincount(classes)[classes] ** -0.5
+    weights = 1 / np.bincount(classes)[classes]  # as the votes are balanced
     ridge = (_POOLED_RIDGE * kernel.diagonal().mean() + 1e-6) * weights.mean() / weights
 
     def solved(own: Mask) -> tuple[Floats, Floats]:
