@@ -26,6 +26,7 @@ from actionvote.video.frames import Geometry
 _MOST_FOUND = 16
 _LAPSE = 12  # frames without movement, after which a doubtful actor is dropped
 _NEAR = 0.2  # of an actor's longest side
+_NO_ROOM = 0.6  # of the picture: a taught scene whose movement spans that has room for one actor
 _NEGLIGIBLE = 0.25  # of an actor's area: a smaller neighbour hardly changes its votes
 
 
@@ -54,8 +55,10 @@ class ActorFinder:
         number: int | None = None,
     ) -> None:
         self._geometry, self._dense, self._stated = geometry, dense, number is not None
-        self._most = (number or _MOST_FOUND) if dense and taught else 1
-        self._taught = taught.regardless_of_size() if taught and self._stated else taught
+        self._taught = taught = taught.regardless_of_size() if taught and self._stated else taught
+        most_of_it = 0, 0, _NO_ROOM * geometry.width, _NO_ROOM * geometry.height
+        filled = taught and taught.whole_scenes and taught.could_be_one(most_of_it)
+        self._most = (number or _MOST_FOUND) if dense and taught and not filled else 1
         self._bodies = Bodies(self._taught) if self._taught and self._most > 1 else None
         self._tracker, self._flickers, self._numbers = Tracker(), FlickerFilter(), count()
         self._actors = [TrackedActor(next(self._numbers), geometry)]
@@ -96,10 +99,8 @@ class ActorFinder:
             own = [frames[frame] for frame in range(start, start + STEP) if frame in frames]
             for bodies in list(map(self._sift, own)):
                 for detection, actor in self._deal(bodies):
-                    dealt[detection.blobs] = (
-                        actor.number,
-                        detection.room if detection.steady else -np.inf,
-                    )
+                    room = detection.room if detection.steady else -np.inf
+                    dealt[detection.blobs] = actor.number, room
             for actor in self._actors:
                 actor.end_step(start)
             seen += [actor for actor in self._actors if actor not in seen]

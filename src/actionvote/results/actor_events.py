@@ -1,46 +1,29 @@
-"""One actor's events: its steps are scored and decoded, and the segments gathered into tubes."""
+"""One actor's events: its steps are scored and decoded, and the segments gathered."""
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from actionvote.actors.detections import touches_edge
 from actionvote.actors.observations import Observations
-from actionvote.actors.rectangles import Rectangle, union
 from actionvote.classify.voted import votes_of
-from actionvote.datasets.example import STILL, is_background
 from actionvote.decode.costs import flat_costs
 from actionvote.decode.viterbi import Decoder, Segment
 from actionvote.features.points import STEP
 from actionvote.model.model import Model
-from actionvote.results.boxes import actor_boxes, as_voters, frame_boxes, in_source
+from actionvote.results.open_events import REST, OpenEvent
 from actionvote.results.rules import EventRules
-from actionvote.results.tubes import Tube
 from actionvote.results.types import Event
-from actionvote.runtime.arrays import Floats, Ints, Records
+from actionvote.runtime.arrays import Ints
 from actionvote.score.scorer import ScoreStream
-from actionvote.score.scores import LENIENCE, USUAL_GAP, Scores, is_paused
+from actionvote.score.scores import USUAL_GAP, Scores, is_paused
 from actionvote.video.frames import RATE
 
 FILE_LOOKAHEAD = 50
 """Steps. A live source's is the minimum gap."""
 
-_REST = -1  # in the place of a class
-_PIXELS_A_POINT, _POINTS_A_BLOB = 10, 8
 _TO_THE_END = 4  # frames: the last ones of a recording have no points
-
-
-class _OpenEvent(Tube):
-    """A tube with its place and time. Only with `detailed` does it keep what grows."""
-
-    def __init__(self, model: Model, start: int, *, detailed: bool) -> None:
-        super().__init__(model)
-        self.start = self.stop = start
-        self.bounds: Rectangle = (np.inf, np.inf, -np.inf, -np.inf)
-        self.shown: list[Records] = []
-        self.details: list[tuple[Ints, Floats, Records]] | None = [] if detailed else None
 
 
 class ActorEvents:
@@ -61,7 +44,7 @@ class ActorEvents:
         self._seen: list[Observations] = []
         self._scores: list[Scores] = []
         """Those and these begin where the last segment stopped."""
-        self._open: dict[int, _OpenEvent] = {}
+        self._open: dict[int, OpenEvent] = {}
         self._is_actor = False
         """Whether it has done anything but what is taught as ``background``."""
 
@@ -89,10 +72,8 @@ class ActorEvents:
                 following = following[:1]
             yield from self._extend(segment.activity, own, scores[start:stop], following)
             start = stop
-        self._seen, self._scores = (
-            [seen[start:]] if start < len(seen.steps) else [],
-            [scores[start:]],
-        )
+        self._seen = [seen[start:]] if start < len(seen.steps) else []
+        self._scores = [scores[start:]]
 
     def _extend(
         self, activity: int, seen: Observations, scores: Scores, following: Ints
@@ -100,42 +81,29 @@ class ActorEvents:
         """Add a segment to the events of its classes, and end those that do not go on."""
         classes = self._classes([activity])
         resting = self._rules.still and seen.steps["in_view"][-1] and self._is_actor
-        if activity == self._states.idle and (not resting or self._open.keys() - {_REST}):
+        if activity == self._states.idle and (not resting or self._open.keys() - {REST}):
             classes = []  # A pause that an event bridges is no rest.
         elif activity != self._states.idle and self._rules.still:
             best = votes_of(seen.points).support.sum(axis=0).argmax()
             self._is_actor |= bool(classes) or not self._states.background[best]
-        blobs = seen.snippet.features.blobs
         start, stop = self._span(activity, seen, is_last=len(following) == 0)
         for number in classes if start < stop else ():
             if number in self._open and start - self._open[number].stop >= self._gap:
-                yield from self._end(number, seen)
-            event = self._open.setdefault(
-                number, _OpenEvent(self._model, start, detailed=self._boxes)
-            )
-            event.stop = stop
-            event.points.add(seen.points)
-            event.scores.add(scores)
-            event.deserved += int((blobs["area"] // _PIXELS_A_POINT).clip(max=_POINTS_A_BLOB).sum())
-            held = (
-                number == _REST or max(scores.paused.mean(), self._states.pausing[activity]) > 0.5
-            )
-            frames, boxes = actor_boxes(seen, None if held else number, self._model)
-            covered = [*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()]
-            event.bounds = union(event.bounds, covered)
-            if event.details is not None:
-                event.details.append((frames, boxes, seen.points.copy()))
+                yield from self._end(number)
+            if number not in self._open:
+                self._open[number] = OpenEvent(self._model, number, start, detailed=self._boxes)
+            self._open[number].extend(seen, scores, stop)
         going_on = self._classes(set(following.tolist()))
         for number, event in list(self._open.items()):
-            event.shown += [seen.snippet.shown] * self._boxes
+            event.pass_through(seen)
             lapsed = number not in classes and seen.snippet.features.stop - event.stop >= self._gap
             if lapsed or number not in going_on:
-                yield from self._end(number, seen)
+                yield from self._end(number)
 
     def _classes(self, activities: Iterable[int]) -> list[int]:
         own = [activity for activity in activities if activity < self._states.other]
         classes: list[int] = np.flatnonzero(self._states.members[own].any(axis=0)).tolist()
-        return classes + [_REST] * (self._states.idle in activities)
+        return classes + [REST] * (self._states.idle in activities)
 
     def _span(self, activity: int, seen: Observations, *, is_last: bool) -> tuple[int, int]:
         """Give a segment's frames. What must move lasts no longer than its movement."""
@@ -148,45 +116,8 @@ class ActorEvents:
         to_the_end = is_last and stop - moved[-1] <= _TO_THE_END
         return max(start, moved[0] - 1), stop if to_the_end else min(stop, moved[-1] + 1)
 
-    def _end(self, number: int, seen: Observations) -> Iterator[Event]:
-        event, names = self._open.pop(number), self._model.voting.names_
-        if (event.stop - event.start) / RATE < self._rules.min_duration:
-            return
-        confidence = 1.0
-        if number != _REST:
-            if not (named := self._name(number, event)):
-                return
-            number, confidence = named
-        start, end, geometry = event.start / RATE, event.stop / RATE, seen.snippet.geometry
-        box = tuple(in_source(np.array(event.bounds), geometry).tolist())
-        label, evidence = (
-            (STILL, ()) if number == _REST else (names[number], event.evidence(number))
-        )
-        found = Event(self._video, label, start, end, confidence, seen.actor, box, evidence)
-        if event.details:
-            frames, boxes, points = map(np.concatenate, zip(*event.details, strict=True))
-            shown = np.concatenate(event.shown)
-            shown = shown[slice(*np.searchsorted(shown["time"], (start, end)))]
-            voters = as_voters(
-                points[votes_of(points).supporters(number) & (number != _REST)], geometry
-            )
-            found = replace(found, boxes=frame_boxes(frames, boxes, shown, geometry), voters=voters)
-        yield found
-
-    def _name(self, number: int, event: Tube) -> tuple[int, float] | None:
-        """Judge an event as a clip would be. Return its class and confidence, or refuse it."""
-        scorer, names, states = self._model.scorer, self._model.voting.names_, self._states
-        involved = states.members[:, number]
-        # There the decoder knew more than a clip shows: what else goes on, or a pose's fit.
-        trusted = scorer.coverage.exhaustive or states.restful[involved].any()
-        verdict = event.judge(LENIENCE if trusted else 1)
-        posed = states.pausing[involved].max() > 0.5
-        if verdict.label is None and not (posed or (trusted and is_background(verdict.top))):
-            return None
-        if verdict.label and not (
-            trusted or scorer.fusion.heads or states.members[involved].sum() > 1
-        ):
-            number = names.index(verdict.label)
-        # What may happen at the same time is no rival.
-        share = verdict.probabilities[states.members[states.members[:, number]].any(axis=0)].sum()
-        return number, float(share * (verdict.confidence / verdict.probabilities.max() or 1))
+    def _end(self, number: int) -> Iterator[Event]:
+        ended = self._open.pop(number)
+        is_long = (ended.stop - ended.start) / RATE >= self._rules.min_duration
+        if is_long and (event := ended.close(self._video)):
+            yield event
