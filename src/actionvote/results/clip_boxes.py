@@ -1,13 +1,10 @@
 """Where a clip's action is: a box in each frame in which the actor who does it is in view."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from actionvote.actors.actor import GLANCE
 from actionvote.actors.detections import has_left
 from actionvote.actors.finder import ActorFinder
-from actionvote.actors.observations import Observations
 from actionvote.classify.voted import votes_of
 from actionvote.decode.costs import find_runs
 from actionvote.features.stream import Snippet
@@ -27,10 +24,7 @@ def locate_action(clip: Snippet, winner: int, model: Model) -> tuple[tuple[Frame
     if not (dense or model.places.has_actors):
         return paper_boxes(supporters, clip.shown, clip.geometry), voters
 
-    parts = defaultdict(list)
-    for part in ActorFinder(clip.geometry, dense=dense, taught=model.places).feed(clip, last=True):
-        parts[part.actor].append(part)
-    actors = map(Observations.join, parts.values())
+    actors = ActorFinder(clip.geometry, dense=dense, taught=model.places).feed(clip, last=True)
     seen = max(actors, key=lambda actor: float(actor.points["support"][:, winner].sum()))
     boxes: list[FrameBox] = []
     gone, starts, stops = find_runs(seen.steps["gone"].astype(np.int64))

@@ -23,7 +23,7 @@ _TOGETHER = 1.4  # overlapping actions must outscore each alone, if all of them 
 _STILL_WEIGHT = 4.0  # the heads' least weight where there is nothing to vote on
 _LEAST_FIT = 0.25  # which a still pose needs
 _HALT = 0.2  # a step, for a moving action that has stopped for less than a pause
-_OFTEN, _RESTLESS = 0.3, 1.0  # an action that pauses less than this pays for each step of a pause
+_OFTEN = 0.3  # an action that pauses less than this pays for each step of a pause
 _NEVER = 50.0
 
 
@@ -101,7 +101,7 @@ class Fusion:
         weight = np.where(paused, max(self.heads, _STILL_WEIGHT), self.heads)
         values = self.votes * votes[:, states.activities] + weight[:, None] * learned
         pausing = np.r_[states.pausing, 0, 1][states.activities]
-        unusual = _RESTLESS * np.log(_OFTEN / pausing.clip(1e-9, _OFTEN))
+        unusual = np.log(_OFTEN / pausing.clip(1e-9, _OFTEN))
         values[paused] -= np.where(pausing > 0, unusual, _NEVER)
         values[~steps["moving"]] -= _HALT * (pausing == 0)
         return np.asarray(values, np.float32)
