@@ -9,14 +9,13 @@ from actionvote.cli.console import Failures, counted, progress_bar, say, say_jso
 from actionvote.cli.options import (
     ActorBoxes,
     Background,
-    Data,
     Json,
     ModelFile,
     Region,
     Work,
     parse_region,
 )
-from actionvote.cli.train import summary
+from actionvote.cli.train import SeveralData, summary
 
 if TYPE_CHECKING:
     from actionvote.model.review import ModelInfo
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 
 def add(
     model: ModelFile,
-    data: Data,
+    data: SeveralData,
     *,
     background: Background = False,
     actor_boxes: ActorBoxes = None,
@@ -35,13 +34,14 @@ def add(
 
     The earlier videos are not needed. Clips that are already taught are passed over.
     """
+    from actionvote.datasets.read import read_examples
     from actionvote.recognizer.recognizer import editing
 
     crop, failures = parse_region(region), Failures()
     with editing(model, **vars(work)) as recognizer, progress_bar("Adding") as progress:
         before = len(recognizer.model.clips)
         recognizer.add(
-            data,
+            read_examples(*data),
             background=background,
             actor_boxes=actor_boxes,
             region=crop,

@@ -3,17 +3,26 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from actionvote.cli.console import Failures, counted, progress_bar, say
-from actionvote.cli.options import ActorBoxes, Background, Data, Method, Region, Work, parse_region
+from actionvote.cli.options import ActorBoxes, Background, Method, Region, Work, parse_region
 
 if TYPE_CHECKING:
     from actionvote.model.model import Model
 
+SeveralData = Annotated[
+    list[Path],
+    Argument(
+        metavar="DATA",
+        readable=False,
+        help="Folders with one subfolder per action, tables of labels, or other tools' files.",
+    ),
+]
+
 
 def train(
-    data: Data,
+    data: SeveralData,
     *,
     output: Annotated[
         Path, Option("--output", "-o", metavar="MODEL", readable=False, help="The file to write.")
@@ -38,8 +47,8 @@ def train(
     if actor_boxes:
         settings.require_votes("--actor-boxes")
     crop = parse_region(region)
-    examples = read_examples(data)
-    OutputFile(output, "model", inputs=[data, actor_boxes, *(e.video for e in examples)])
+    examples = read_examples(*data)
+    OutputFile(output, "model", inputs=[*data, actor_boxes, *(e.video for e in examples)])
     failures = Failures()
     with progress_bar("Teaching") as progress:
         recognizer.fit(

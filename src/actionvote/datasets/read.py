@@ -1,5 +1,6 @@
 """Any DATA as a list of examples."""
 
+import os
 import warnings
 from pathlib import Path
 
@@ -22,12 +23,12 @@ from actionvote.video.names import has_video_suffix
 _DATA_IS = "give a folder with one subfolder for each action, or a table of video,label"
 
 
-def read_examples(data: StrPath) -> list[Example]:
-    """Read labelled examples from a folder or a file.
+def read_examples(data: StrPath, *more: StrPath) -> list[Example]:
+    """Read labelled examples from folders and files, each of them once.
 
     Parameters
     ----------
-    data
+    data, *more
         A folder with one subfolder of videos or feature files for each action; a CSV, TSV or xlsx
         table; a BORIS export; ActivityNet JSON; an MMAction2 or UCF101 list; or the KTH or
         Weizmann set.
@@ -45,16 +46,24 @@ def read_examples(data: StrPath) -> list[Example]:
     DataError
         If some rows cannot be read. It also lists what `check_examples` finds in the other rows.
     """
-    path = Path(data)
-    if not exists(path):
-        raise InputError(data, "no such file or folder")
     problems: list[str] = []
-    examples = _read_folder(path) if path.is_dir() else _read_file(path, problems)
+    examples: list[Example] = []
+    for path in {os.path.realpath(given): Path(given) for given in _existing(data, *more)}.values():
+        known = len(problems)
+        found = _read_folder(path) if path.is_dir() else _read_file(path, problems)
+        if not found and len(problems) == known:
+            raise InputError(path, f"holds no labelled clips; {_DATA_IS}")
+        examples += with_groups(found)
     if problems:
         raise DataError(problems + find_problems(examples))
-    if not examples:
-        raise InputError(data, f"holds no labelled clips; {_DATA_IS}")
-    return with_groups(examples)
+    return examples
+
+
+def _existing(*data: StrPath) -> tuple[StrPath, ...]:
+    for given in data:
+        if not exists(Path(given)):
+            raise InputError(given, "no such file or folder")
+    return data
 
 
 def _read_folder(folder: Path) -> list[Example]:
