@@ -2,6 +2,7 @@ import os
 from fractions import Fraction
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -38,6 +39,24 @@ def test_pixels_are_made_square(tmp_path):
 
     video = open_video(encode(tmp_path / "a.mp4", SCENE, prepare=stretch))
     assert (video.width, video.height, read(video, size=24).pixels.shape) == (96, 48, (12, 24, 48))
+
+
+@pytest.mark.parametrize("origin", [0, 5])
+@pytest.mark.parametrize("suffix", [".mov", ".mkv", ".ts"])
+def test_sound_that_starts_before_the_picture_and_outlasts_it(tmp_path, suffix, origin):
+    def add_sound(stream):
+        sound = stream.container.add_stream("mp2" if suffix == ".ts" else "pcm_s16le", 48000)
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 2 * 3 * 48000), np.int16))
+        silence.sample_rate, silence.pts = 48000, origin * 48000
+        stream.container.mux(sound.encode(silence) + sound.encode())
+
+    ticks = range(25 * origin + 40, 25 * origin + 52)
+    path = encode(tmp_path / f"a{suffix}", SCENE, ticks=ticks, prepare=add_sound)
+    video = open_video(path)
+    assert (video.times[0], video.duration) == (0, 0.48)
+    assert (video.offset, video.container_duration) == pytest.approx((1.6, 3), abs=0.03)
+    for plain in (open_video(encode(path, SCENE, ticks=ticks)), open_video(SCENE)):
+        assert (plain.offset, plain.container_duration) == (0, 0.48)
 
 
 def test_numbered_images(tmp_path):

@@ -50,6 +50,10 @@ class FrameIndex:
     losses: tuple[Loss, ...]
     reorder_depth: int | None
     """How many frames the decoder holds back, where knowing that spares probing the file again."""
+    offset: float = 0.0
+    """Seconds from the container's start to the first frame."""
+    container_duration: float = 0.0
+    """Seconds from the container's start to the end of its sound, or 0 without any."""
 
     @property
     def key_numbers(self) -> Ints:
@@ -63,6 +67,7 @@ class FrameIndex:
             self,
             times=np.round(self.times[first:] - origin, 9),
             duration=round(self.duration - origin, 9),
+            offset=round(self.offset + origin, 9),
             numbers=self.numbers - first,
             losses=tuple(Loss(max(time - origin, 0), text) for time, text in self.losses),
         )
@@ -108,10 +113,11 @@ def scan(stream: VideoStream, name: str, *, fps: float | None = None) -> FrameIn
         late = np.flatnonzero(np.diff(dts) * unit > 1.5 * step)
         spans = packets["position"][late[:, None] + (0, 1)].astype(np.int64)
         corrupt[late] |= skips_packets(stream, spans)
-    for offset in (1, 2):  # Where two streams were joined, the packet counter jumps harmlessly.
-        corrupt[np.maximum(restarts - offset, 0)] = False
+    for back in (1, 2):  # Where two streams were joined, the packet counter jumps harmlessly.
+        corrupt[np.maximum(restarts - back, 0)] = False
     suspects = times[numbers[corrupt & shown]]
     gaps = times[numbers[[index for index in strays if shown[index]]]]
+    offset, container_duration = (0.0, 0.0) if fps else _place(stream, stamps[order[0]] * unit)
     return FrameIndex(
         times=times,
         duration=duration,
@@ -120,7 +126,22 @@ def scan(stream: VideoStream, name: str, *, fps: float | None = None) -> FrameIn
         counted=stream.codec_context.has_b_frames and bool((np.diff(order) > 0).all()),
         losses=find_damage(stream, times, len(packets), suspects, gaps, failure),
         reorder_depth=stream.codec_context.reorder_depth if is_self_describing(stream) else None,
+        offset=offset,
+        container_duration=container_duration,
     )
+
+
+def _place(stream: VideoStream, first: float) -> tuple[float, float]:
+    """The `offset` and `container_duration` of a stream whose first frame is stamped `first`."""
+    container = stream.container
+    assert isinstance(container, av.container.InputContainer)
+    if container.start_time is None or not container.streams.audio:
+        return 0.0, 0.0
+    start, length = container.start_time / av.time_base, (container.duration or 0) / av.time_base
+    if "matroska" in container.format.name:  # It states when it ends, not how long it lasts.
+        length -= start
+    offset = round(float(first - start), 6)
+    return offset if 0 < offset < MAX_PAUSE else 0.0, round(length, 6)
 
 
 def _list_packets(stream: VideoStream) -> tuple[Records, list[int], str | None]:

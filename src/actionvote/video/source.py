@@ -65,6 +65,17 @@ class Video:
         return round(len(self.times) / self.duration, 6)
 
     @property
+    def offset(self) -> float:
+        """Seconds by which the picture starts after the container: add it for a player's time."""
+        return self.frame_index.offset if self.frame_index else 0.0
+
+    @property
+    def container_duration(self) -> float:
+        """The length that a player shows: with `offset`, and sound that outlasts the picture."""
+        stated = self.frame_index.container_duration if self.frame_index else 0.0
+        return max(stated, round(self.offset + self.duration, 9))
+
+    @property
     def length(self) -> int:
         """The number of working frames."""
         return count_frames(float(self.times[-1]), self.duration)
