@@ -4,10 +4,13 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from typing import Annotated
 
 import pytest
+import typer
+from typer.core import TyperOption
 
-from actionvote.cli.app import COMMANDS
+from actionvote.cli.app import COMMANDS, _Command, app
 from actionvote.cli.console import printable
 
 PROGRAM = [sys.executable, "-m", "actionvote"]
@@ -48,6 +51,8 @@ def test_each_command_has_help(shell, command):
         ("train data -o m --features sift", "sift"),
         ("train data -o m --neighbors 0", "neighbors from 1"),
         ("train data -o m --jobs 0", "--jobs"),
+        ("train data -o a --output=b", "--output / -o is given 2 times"),
+        ("train data -o m --mirror --no-mirror", "--mirror / --no-mirror is given 2 times"),
         ("predict m v --region 1,2,3", "X1,Y1,X2,Y2"),
         ("predict m v --region 9,0,3,nan", "X1 < X2"),
     ],
@@ -56,6 +61,31 @@ def test_wrong_usage_is_one_line_and_status_2(shell, arguments, message):
     outcome = shell(*arguments.split())
     assert (outcome.status, outcome.out, len(outcome.err)) == (2, [], 1)
     assert message in outcome.err[0]
+
+
+@pytest.mark.parametrize("command", [command.__name__ for command in COMMANDS])
+def test_no_option_drops_a_value(shell, command):
+    for option in typer.main.get_command(app).commands[command].params:
+        if isinstance(option, TyperOption) and not (option.is_flag or option.multiple):
+            outcome = shell(command, option.opts[0], "2", option.opts[-1], "3")
+            assert outcome.status == 2
+            assert outcome.err == [
+                f"error: {' / '.join(option.opts)} is given 2 times, but takes one value; keep one"
+            ]
+
+
+def test_lists_and_plain_flags_may_be_repeated():
+    program = typer.Typer()
+
+    @program.command(cls=_Command)
+    def echo(
+        zone: Annotated[list[str], typer.Option()],
+        json: Annotated[bool, typer.Option("--json")] = False,
+    ):
+        return zone, json
+
+    arguments = ["--zone", "--zone", "--json", "--zone", "b", "--json"]
+    assert program(arguments, standalone_mode=False) == (["--zone", "b"], True)
 
 
 def test_a_fault_of_ours_is_one_line_unless_debugging(shell, monkeypatch):

@@ -7,6 +7,7 @@ import gc
 import logging
 import os
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -28,6 +29,7 @@ from actionvote.cli import (
 from actionvote.cli.console import say
 from actionvote.cli.messages import debugging, explain, plain_messages
 from actionvote.cli.options import spread_groups
+from actionvote.errors import UsageError
 
 COMMANDS = (
     demo.demo,
@@ -46,15 +48,32 @@ COMMANDS = (
 
 
 class _Command(TyperCommand):
-    """Lists arguments without their Python types, such as ``<list[str]>``."""
+    """What all commands do otherwise than Typer's."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse a repeated option of which only the last value would count."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and isinstance(option, TyperOption) and _keeps_only_last(option):
+                names = " / ".join([*option.opts, *option.secondary_opts])
+                raise UsageError(f"{names} is given {times} times, but takes one value; keep one")
+        return super().parse_args(ctx, args)
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
+        """List arguments without their Python types, such as ``<list[str]>``."""
         params = self.get_params(ctx)
         arguments = [(p.metavar, p.help or "") for p in params if isinstance(p, TyperArgument)]
         options = [p.get_help_record(ctx) for p in params if isinstance(p, TyperOption)]
         for title, rows in ("Arguments", arguments), ("Options", options):
             with formatter.section(title):
                 formatter.write_dl(rows)
+
+
+def _keeps_only_last(option: TyperOption) -> bool:
+    """A flag without an opposite says the same each time."""
+    if option.multiple or option.count:
+        return False
+    return not option.is_flag or bool(option.secondary_opts)
 
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
