@@ -12,6 +12,9 @@ from .errors import OutputError as OutputError
 from .errors import UsageError as UsageError
 from .evaluate.cross_validation import cross_validate as cross_validate
 from .evaluate.recordings import evaluate_recordings as evaluate_recordings
+from .export.dataframe import to_dataframe as to_dataframe
+from .export.frame_table import FrameTable as FrameTable
+from .export.summary import Summary as Summary
 from .features.files import FeatureRecord as FeatureRecord
 from .features.files import read_features as read_features
 from .features.files import write_features as write_features

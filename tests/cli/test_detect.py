@@ -102,9 +102,13 @@ def test_all_outputs_come_from_one_run_which_can_be_repeated(detect):
         outcome = detect("videos/duo.mp4", "videos/idle.mp4", "--json", *files, "--render", "drawn")
         assert outcome.status == 0
     assert Path("events.jsonl").read_text().splitlines() == outcome.out
-    assert [(row["action"], row["count"]) for row in rows("sum.csv")] == [
-        ("jack", "1"),
-        ("jump", "1"),
+    assert [(Path(row["video"]).stem, row["action"], row["count"]) for row in rows("sum.csv")] == [
+        ("duo", "box", "0"),
+        ("duo", "jack", "1"),
+        ("duo", "jump", "1"),
+        ("idle", "box", "0"),
+        ("idle", "jack", "0"),
+        ("idle", "jump", "0"),
     ]
     assert Path("time.png").read_bytes().startswith(b"\x89PNG")
     assert [open_video(f"drawn/{name}.mp4").duration for name in ("duo", "idle")] == [2.8, 2]
@@ -120,6 +124,33 @@ def test_a_format_is_printed_alone_or_saved(detect, format, start):
     for _ in range(2):
         assert detect("videos/solo.mp4", "--format", format, "-o", "saved.txt").status == 0
     assert len(Path("saved.txt").read_text().splitlines()) == len(printed)
+
+
+def test_the_summary_has_the_bins_of_its_window(detect):
+    options = "--summary", "s.csv", "--bin", 2, "--window", "0:01,", "--still", "--json"
+    jack = next(r for r in detect("videos/solo.mp4", *options).records if r["label"] == "jack")
+    assert {row["action"] for row in rows("s.csv")} == {"box", "jack", "jump", "still"}
+    own = [row for row in rows("s.csv") if row["action"] == "jack"]
+    assert [(row["bin_start"], row["count"], row["observed_seconds"]) for row in own] == [
+        ("1", "0", "2.000"),
+        ("3", "1", "2.000"),
+        ("5", "0", "0.600"),
+    ]
+    assert float(own[1]["latency_seconds"]) == pytest.approx(jack["start"] - 3)
+
+
+def test_frames_are_marked_where_the_events_have_boxes(detect):
+    records = detect("videos/solo.mp4", "--json", "--boxes").records
+    for videos in ("videos/solo.mp4", "videos", "videos"):
+        assert detect(videos, "--format", "frames", "-o", "tables").status == 0
+        table = rows("tables/solo_labels.csv")
+        assert (len(table), len(records)) == (140, 2)
+        for record in records:
+            marked = [int(row["frame"]) for row in table if row[record["label"]] == "1"]
+            assert marked == [at["frame"] for at in record["boxes"]]
+    printed = detect("videos/idle.mp4", "--format", "frames").out
+    assert printed == ["frame,background,box,jack,jump", *(f"{n},1,0,0,0" for n in range(50))]
+    assert Path("tables/idle_labels.csv").read_text().splitlines() == printed
 
 
 def test_a_bad_file_costs_only_its_own_events(detect):
@@ -145,6 +176,12 @@ def test_a_bad_file_costs_only_its_own_events(detect):
         (["--json", "--format", "csv"], "cannot both be printed"),
         (["videos/duo.mp4", "--format", "vtt"], "describes one video"),
         (["-", "--render", "drawn"], "needs a recording"),
+        (["-", "--format", "frames", "-o", "tables"], "needs a recording"),
+        (["a.npz", "--format", "frames", "-o", "tables"], "holds only features"),
+        (["--bin", "5"], "add --summary"),
+        (["--summary", "s.csv", "--bin", "0"], "expected a bin"),
+        (["--summary", "s.csv", "--window", "5"], "START,END"),
+        (["--summary", "s.csv", "--window", "5,2"], "start < end"),
         (["--min-gap", "nan"], "minimum gap"),
     ],
 )
@@ -271,9 +308,10 @@ def test_a_killed_watch_has_saved_its_events_and_the_next_keeps_them(model, tmp_
             process.stdin.write(b"".join(live_ts(solo(acts=((action, 0.4, 2),), seconds=8))))
             assert json.loads(process.stdout.readline())["label"] == action
             process.kill()
-    for file in (tmp_path / output, tmp_path / "s.csv"):
-        assert "jack" in file.read_text()
-        assert "jump" in file.with_stem(f"{file.stem}.earlier-1").read_text()
+    for tag, action in (("", "jack"), (".earlier-1", "jump")):
+        assert action in (tmp_path / output).with_stem(f"out{tag}").read_text()
+        summary = rows(tmp_path / f"s{tag}.csv")
+        assert [row["action"] for row in summary if float(row["share"])] == [action]
 
 
 @pytest.mark.parametrize("format", FORMATS)

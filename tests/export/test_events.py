@@ -14,10 +14,12 @@ from actionvote.export.events import FORMATS, choose_format, event_files, write_
 from actionvote.export.records import event_record, prediction_record
 from actionvote.results.types import Event, Evidence, FrameBox, Prediction
 from tests.datasets.files import brief, put, put_videos
+from tests.export.sound import save_with_sound
 
 BOXES = (FrameBox(12, 0.48, (10, 20, 30, 44), (20, 32)),)
 WAVE = Event("a.avi", "wave", 0.48, 1.5, 0.875, 0, (10, 20, 30.5, 44), boxes=BOXES)
 WALK = Event("a.avi", "walk", 0.1 + 0.2, 2.0, 0.5, 1, (0, 0, 64, 48), boxes=BOXES)
+PICTURES = np.zeros((50, 48, 64), np.uint8)
 AWKWARD = ["=cmd|'/c calc'!A1", "-2+3", "@home", "007", "\tx ", 'say "hi", twice', "a\nb", "走る"]
 
 
@@ -134,6 +136,35 @@ def test_boris_rows_have_six_fields_and_end_a_bout_before_the_next(tmp_path):
         "1.000\ttrack 0\ta b\t\tconfidence 0.88\tNA",
         "2.000\ttrack 0\ta b\t\t\tNA",
     ]
+
+
+@pytest.mark.parametrize("code", ["=1+1", "-ve", "007", "two  blanks ", '"=1"', '=a"', "@\"',=b"])
+def test_boris_gets_each_code_unchanged_and_a_spreadsheet_gets_text(tmp_path, code):
+    text = written(tmp_path, "e.tsv", [replace(WAVE, label=code), replace(WALK, track=0)])
+    pasted = [line.split("\t") for line in text.split("\n")]
+    assert [(float(row[0]), row[2]) for row in pasted] == [
+        (0.3, "walk"),
+        (0.48, code),
+        (1.5, code),
+        (2, "walk"),
+    ]
+    assert len({(len(row), row[1]) for row in pasted}) == 1
+    opened = list(csv.reader(io.StringIO(text), delimiter="\t"))
+    assert [row[1][:8] for row in opened] == ["track 0\t"] * 4
+    assert not any(cell.startswith(tuple("=+-@")) for row in opened for cell in row)
+
+
+def test_only_activitynet_s_own_files_lose_their_prefix(tmp_path):
+    videos = ["v_-aB3_x9Yz01.mp4", "v_Archery_g01_c01.avi", "v_0123456789a.mp4", "0123456789a.mp4"]
+    results = json.loads(written(tmp_path, "e.json", [], videos=videos))["results"]
+    assert list(results) == ["-aB3_x9Yz01", "v_Archery_g01_c01", *videos[2:]]
+
+
+def test_only_players_formats_count_from_sound_that_starts_before_the_picture(tmp_path):
+    late = replace(WAVE, video=str(save_with_sound(tmp_path / "a.mp4", PICTURES, late=40)))
+    assert "00:00:02.080 --> 00:00:03.100" in written(tmp_path, "e.vtt", [late])
+    assert [row[:5] for row in written(tmp_path, "e.tsv", [late]).split("\n")] == ["2.080", "3.100"]
+    assert ",0.48,1.5," in written(tmp_path, "e.csv", [late])
 
 
 @pytest.mark.parametrize("lazily", [False, True])

@@ -1,5 +1,6 @@
 import pytest
 
+from actionvote import Recording
 from actionvote.errors import UsageError
 from actionvote.export.timeline import draw_timeline, write_timeline
 from actionvote.results.types import Event
@@ -20,8 +21,18 @@ def test_bars_lie_at_their_times_and_overlapping_ones_do_not_hide_each_other():
     assert sorted(bars) == [(1, 4), (3, 6), (4, 5), (7, 8)]
     assert bars[7, 8].y1 < bars[1, 4].y0 == bars[4, 5].y0 < bars[1, 4].y1 <= bars[3, 6].y0 + 1e-9
     assert "7.0 s in 3 events, mean 2.3 s" in [text.get_text() for text in busy.texts]
-    assert (busy.get_xlim(), quiet.get_xlim()) == ((0, 10), (0, 7200))
+    assert (busy.get_xlim(), quiet.get_xlim()) == ((0, 7200), (0, 7200))
     assert quiet.get_xticklabels()[-1].get_text() == "2:00:00"
+
+
+def test_every_panel_has_every_action_on_bands_as_long_as_its_video():
+    recordings = [Recording("a.avi", [event("wave", 1, 4)], 10, ()), Recording("b.avi", [], 6, ())]
+    panels = draw_timeline(recordings, actions=["run", "background"]).axes
+    assert [[text.get_text() for text in panel.texts] for panel in panels] == [
+        ["run", "none", "wave", "3.0 s"],
+        ["run", "none", "wave", "none"],
+    ]
+    assert [[band.get_width() for band in panel.patches] for panel in panels] == [[10, 10], [6, 6]]
 
 
 @pytest.mark.parametrize(

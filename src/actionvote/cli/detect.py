@@ -47,7 +47,7 @@ class Outputs:
         str | None,
         Option(
             metavar="NAME",
-            help="csv, jsonl, vtt, activitynet, mot or boris. Without -o, it is printed.",
+            help="csv, jsonl, vtt, activitynet, mot, boris or frames. Without -o, it is printed.",
         ),
     ] = None
     render: Annotated[
@@ -58,7 +58,18 @@ class Outputs:
         ),
     ] = None
     summary: Annotated[
-        Path | None, _file(help="Save each action's count, total and mean duration as CSV.")
+        Path | None,
+        _file(help="Save each video's count, time, share and latency of each action, as CSV."),
+    ] = None
+    bin: Annotated[
+        float | None, Option(metavar="SECONDS", help="Split the summary into bins of this length.")
+    ] = None
+    window: Annotated[
+        str | None,
+        Option(
+            metavar="START,END",
+            help="Limit the summary to these seconds of each video. Either may be left out.",
+        ),
     ] = None
     timeline: Annotated[
         Path | None, _file(help="Draw the events along time, as PNG, SVG or PDF.")
@@ -84,6 +95,7 @@ def detect(
     """
     from actionvote.cli.event_outputs import EventOutputs
     from actionvote.cli.inputs import expand_folders
+    from actionvote.datasets.example import STILL
     from actionvote.journal.batch import ResumableBatch
     from actionvote.journal.recipe import load_with_recipe
     from actionvote.journal.store import Journal
@@ -105,10 +117,11 @@ def detect(
     else:
         recognizer, batch = load(model, **vars(work)), None
     recognizer.detector(**options)  # Refuses wrong usage before anything is printed.
+    actions = [*recognizer.classes_, *([STILL] if still else [])]
     with ExitStack() as until_written:
         found = _find(recognizer, videos, live, options, batch, failures, until_written)
         with closing(found):
-            delivery.deliver(found, batch.origins if batch else {})
+            delivery.deliver(found, actions, batch.origins if batch else {})
     failures.exit_if_any()
 
 

@@ -13,10 +13,12 @@ from actionvote.cli.inputs import result_names
 from actionvote.cli.live_file import LiveFile
 from actionvote.cli.outputs import OutputFile
 from actionvote.cli.saved_events import SavedEvents
+from actionvote.datasets.cells import parse_seconds
+from actionvote.datasets.feature_files import is_feature_file
 from actionvote.errors import UsageError
-from actionvote.export.events import check_printable, choose_format, event_text, write_text
+from actionvote.export.events import FRAMES, check_printable, choose_format, event_text, write_text
 from actionvote.export.records import event_record
-from actionvote.export.summary import Summary
+from actionvote.export.summary import Summary, Window
 from actionvote.results.types import Event, Finished
 from actionvote.runtime.progress import passing_to
 from actionvote.video.addresses import live_names
@@ -41,6 +43,8 @@ class EventOutputs:
         format: str | None,
         render: Path | None,
         summary: Path | None,
+        bin: float | None,
+        window: str | None,
         timeline: Path | None,
         jobs: int | None,
         failures: Failures,
@@ -56,6 +60,11 @@ class EventOutputs:
             check_printable(self._printed, self._names)
         if render and live:
             raise UsageError("--render needs a recording: nothing of a live source is kept")
+        if format == FRAMES:
+            _check_frames(videos, live)
+        if not summary and (bin is not None or window is not None):
+            raise UsageError("--bin and --window shape the summary; add --summary FILE")
+        self._totals = Summary(bin=bin, window=_parse_window(window))
         if timeline:
             from actionvote.export.timeline import check_timeline_path
 
@@ -82,17 +91,28 @@ class EventOutputs:
             if uses > 1:
                 raise UsageError(f"{file} is named for two outputs; give each its own file")
 
-        self._totals = Summary()
-        self._durations: dict[str, float] = {}
         self._unread = set(self._names)
-        self._bars: list[Event] = []
 
-    def deliver(self, found: Iterable[Event | Finished], origins: Mapping[str, str]) -> None:
-        """Make all outputs. `origins` has the key of each video whose events are in the journal."""
+    def deliver(
+        self,
+        found: Iterable[Event | Finished],
+        actions: Iterable[object],
+        origins: Mapping[str, str],
+    ) -> None:
+        """Make all outputs.
+
+        Parameters
+        ----------
+        actions
+            All that could be found.
+        origins
+            The key of each video whose events are in the journal.
+        """
+        self._totals.expect(actions)
         with outlasting_stdout(bool(self._outputs())), suppress(_NothingRead):
             items = self._pass_on(found, origins)
             if self._saved:
-                self._saved.save(items, self._unread)
+                self._saved.save(items, self._unread, self._totals.labels)
             elif self._printed:
                 self._print(items, self._printed)
             deque(items, maxlen=0)  # A file that cannot be written must not cost the others.
@@ -103,8 +123,8 @@ class EventOutputs:
         return [*saved, *filter(None, (self._summary, self._timeline)), *self._drawn.values()]
 
     def _print(self, items: Iterable[Event | Finished], format: str) -> None:
-        events = (item for item in items if isinstance(item, Event))
-        for piece in event_text(events, format, videos=self._names, unread=self._unread):
+        videos, actions = self._names, self._totals.labels
+        for piece in event_text(items, format, videos=videos, unread=self._unread, actions=actions):
             with printing():
                 write_text(None, [piece])
 
@@ -128,28 +148,26 @@ class EventOutputs:
                 self._table.add(shown)
             elif self._prints_json:
                 say_json(event_record(shown, boxes=self._boxes))
-        if not any(self._durations.values()) and not self._totals.actions():
+        if not any(source.duration for source in self._totals.sources):
             raise _NothingRead
 
     def _count(self, event: Event) -> None:
-        self._totals.add(event)
-        if self._timeline:
-            self._bars.append(event)
+        self._totals.add(event, watching=True)
         if self._live_summary:
             self._live_summary.rewrite(self._summary_text())
 
     def _finish(self, source: Finished, events: Sequence[Event], origin: str | None) -> None:
-        self._durations[source.video] = source.duration
+        self._totals.add(source)
         self._unread.discard(source.video)
-        if self._table and not self._totals.actions(source.video):
-            self._table.add_empty(source.video)
+        if self._table:
+            self._table.finish(source.video)
         if output := self._drawn.get(source.video):
             with passing_to(self._failures):
                 save_drawing(source.video, events, output, origin=origin, jobs=self._jobs)
 
     def _summary_text(self) -> str:
         assert self._summary
-        return self._totals.as_text(self._summary.path.parent)
+        return "".join(self._totals.lines(self._summary.path.parent))
 
     def _sum_up(self) -> None:
         if self._table:
@@ -161,12 +179,28 @@ class EventOutputs:
                 self._live_summary.close()
             elif self._summary:
                 with self._summary.saving(lacks=lacks) as scratch:
-                    write_text(scratch, [self._summary_text()])
+                    write_text(scratch, self._totals.lines(self._summary.path.parent))
                 tell(f"Wrote {self._summary.path}")
         if self._timeline:
             from actionvote.export.timeline import write_timeline
 
             with passing_to(self._failures):
                 with self._timeline.saving(lacks=lacks) as scratch:
-                    write_timeline(scratch, self._bars, durations=self._durations)
+                    write_timeline(scratch, self._totals)
                 tell(f"Wrote {self._timeline.path}")
+
+
+def _check_frames(videos: Sequence[str], live: Sequence[str]) -> None:
+    if live:
+        raise UsageError("--format frames needs a recording: a live source's frames are not kept")
+    if stored := next(filter(is_feature_file, videos), None):
+        raise UsageError(f"--format frames needs videos, and {stored} holds only features")
+
+
+def _parse_window(text: str | None) -> Window | None:
+    if text is None:
+        return None
+    parts = [part.strip() for part in text.split(",")]
+    if len(parts) != 2 or any(part and parse_seconds(part) is None for part in parts):
+        raise UsageError(f"expected --window as START,END in seconds or m:ss, got {text!r}")
+    return parse_seconds(parts[0]), parse_seconds(parts[1])

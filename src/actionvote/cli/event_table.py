@@ -10,10 +10,12 @@ class EventTable:
 
     def __init__(self) -> None:
         self._video: str | None = None
+        self._eventful: set[str] = set()
 
     def add(self, event: Event) -> None:
         if event.video != self._video:
             self._video = event.video
+            self._eventful.add(event.video)
             say(f"{event.video}:")
             _say_row("start", "end", "track", "confidence", "action")
         times = clock(event.start), clock(event.end)
@@ -22,9 +24,10 @@ class EventTable:
             corners = ",".join(f"{corner:.0f}" for corner in at.box)
             say(f"      frame {at.frame} at {at.time:.2f} s: {corners}")
 
-    def add_empty(self, video: str) -> None:
-        self._video = None
-        say(f"{video}: no events")
+    def finish(self, video: str) -> None:
+        if video not in self._eventful:
+            self._video = None
+            say(f"{video}: no events")
 
     def add_totals(self, totals: Summary) -> None:
         rows = [(a.label, a.count, f"{a.total:.1f} s", f"{a.mean:.1f} s") for a in totals.actions()]

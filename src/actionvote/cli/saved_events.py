@@ -1,6 +1,6 @@
 """The files of ``detect -o``: written at the end for recordings, and event by event when live."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
@@ -31,10 +31,16 @@ class SavedEvents:
         self._live, self._failures = live, failures
         self._checked = partial(OutputFile, content="table", inputs=inputs, live=live)
         self.outputs = list(map(self._checked, event_files(path, videos, format=format)))
-        self._own = dict(zip(self._videos, self.outputs, strict=True)) if self.outputs[1:] else {}
+        is_shared = [output.path for output in self.outputs] == [path]
+        self._own = {} if is_shared else dict(zip(self._videos, self.outputs, strict=True))
+        self._owners = {output: [video] for video, output in self._own.items()}
+        self._actions: Sequence[str] = ()
 
-    def save(self, found: Iterable[Event | Finished], unread: Collection[str]) -> None:
+    def save(
+        self, found: Iterable[Event | Finished], unread: Collection[str], actions: Sequence[str]
+    ) -> None:
         """Write what is found. `unread` are the videos that have not been finished so far."""
+        self._actions = actions
         if self._live:
             self._save_as_they_end(found, unread)
         elif not self._own:
@@ -44,8 +50,10 @@ class SavedEvents:
                 if video not in self._own:  # A feature file may hold a video that it does not name.
                     *_, file = event_files(self._path, [*self._own, video], format=self._format)
                     self._own[video] = self._checked(file)
+                    self._owners[self._own[video]] = [video]
                 lacks: set[str] = set()
-                self._save_at_end(self._own[video], _noting_failure(items, lacks), (), lacks=lacks)
+                own = _noting_failure(items, lacks)
+                self._save_at_end(self._own[video], own, unread, lacks=lacks)
 
     def _save_at_end(
         self,
@@ -55,16 +63,18 @@ class SavedEvents:
         *,
         lacks: Collection[str],
     ) -> None:
-        events = (item for item in found if isinstance(item, Event))
         with passing_to(self._failures):
             with output.saving(lacks=lacks) as scratch:
-                write_text(scratch, self._text(output, events, unread))
+                write_text(scratch, self._text(output, found, unread))
             tell(f"Wrote {output.path}")
 
     def _save_as_they_end(self, found: Iterable[Event | Finished], unread: Collection[str]) -> None:
         heads = {output: "".join(self._text(output, (), unread)) for output in self.outputs}
         files = {output: LiveFile(output, head) for output, head in heads.items()}
         so_far: dict[OutputFile, list[Event]] = defaultdict(list)
+        # One writer lasts for the whole watch, since an event's rows may depend on earlier ones.
+        waiting: deque[Event] = deque()
+        rows = {output: self._text(output, iter(waiting.popleft, None), unread) for output in heads}
         try:
             for item in found:
                 if isinstance(item, Finished) and not item.duration:
@@ -72,8 +82,11 @@ class SavedEvents:
                 output = self._own.get(item.video, self.outputs[0])
                 events = [item] if isinstance(item, Event) else []
                 if self._format in ROW_FORMATS:
-                    rows = "".join(self._text(output, events, unread))
-                    files[output].append(rows.removeprefix(heads[output]))
+                    waiting += events
+                    text = ""
+                    while waiting:
+                        text = next(rows[output])  # The head comes before any event is taken.
+                    files[output].append(text)
                 else:
                     so_far[output] += events
                     files[output].rewrite("".join(self._text(output, so_far[output], unread)))
@@ -83,10 +96,16 @@ class SavedEvents:
                     file.close()
 
     def _text(
-        self, output: OutputFile, events: Iterable[Event], unread: Collection[str]
+        self, output: OutputFile, found: Iterable[Event | Finished], unread: Collection[str]
     ) -> Iterator[str]:
-        folder = output.path.parent
-        return event_text(events, self._format, folder=folder, videos=self._videos, unread=unread)
+        return event_text(
+            found,
+            self._format,
+            folder=output.path.parent,
+            videos=self._owners.get(output, self._videos),
+            unread=unread,
+            actions=self._actions,
+        )
 
 
 def _noting_failure(

@@ -1,16 +1,21 @@
 """Writing events to a file or to standard output, in a format chosen by name or by suffix."""
 
 import io
+import math
 import re
 import sys
 from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import count, groupby
 from pathlib import Path
 
-from actionvote.errors import UsageError
+from actionvote.errors import InputError, UsageError
 from actionvote.export import formats
-from actionvote.results.types import Event
+from actionvote.export.frame_table import FrameTable
+from actionvote.results.types import Event, Finished
 from actionvote.runtime.files import StrPath, replacing
+from actionvote.video.source import Video, open_video
 
 SUFFIXES = {
     ".csv": "csv",
@@ -22,10 +27,16 @@ SUFFIXES = {
     ".tsv": "boris",
 }
 FORMATS = tuple(dict.fromkeys(SUFFIXES.values()))
+"""Those that list events."""
+FRAMES = "frames"
+"""The format that lists a video's frames. It is CSV too, so no suffix stands for it."""
 ROW_FORMATS = ("csv", "jsonl", "mot")
 """Those in which each event only adds lines at the end."""
 
-_ONE_VIDEO = {"vtt": formats.as_webvtt, "mot": formats.as_mot, "boris": formats.as_boris}
+PROBING_FORMATS = ("vtt", "boris", FRAMES)
+"""Those that look up the video's own clock or frames."""
+
+_ONE_VIDEO = ("vtt", "mot", "boris", FRAMES)
 _LONGEST_TAG = 60
 
 
@@ -34,9 +45,9 @@ def choose_format(path: StrPath | None, format: str | None = None) -> str:
 
     Standard output, which `path` ``None`` means, gets CSV.
     """
-    choices = ", ".join(FORMATS)
+    choices = ", ".join((*FORMATS, FRAMES))
     if format is not None:
-        if format.lower() not in FORMATS:
+        if format.lower() not in (*FORMATS, FRAMES):
             raise UsageError(f"the format must be one of {choices}, not {format!r}")
         return format.lower()
     suffix = ".csv" if path is None else Path(path).suffix.lower()
@@ -48,13 +59,14 @@ def choose_format(path: StrPath | None, format: str | None = None) -> str:
 def event_files(path: StrPath, videos: Sequence[str], *, format: str | None = None) -> list[Path]:
     """List the files that `write_events` will write for `videos`.
 
-    WebVTT, MOT and BORIS describe one video. For several, ``out.vtt`` becomes ``out.a.vtt`` for
-    ``a.mp4``, and so on.
+    WebVTT, MOT, BORIS and frames describe one video. For several, ``out.vtt`` becomes
+    ``out.a.vtt`` for ``a.mp4``, and so on. Frames in a folder are ``a_labels.csv``.
     """
-    if choose_format(path, format) not in _ONE_VIDEO or len(set(videos)) < 2:
-        return [Path(path)]
+    format, path = choose_format(path, format), Path(path)
+    if not _has_file_for_each(path, format, videos):
+        return [path]
     taken: set[str] = set()
-    return [_file_for(Path(path), video, taken) for video in dict.fromkeys(videos)]
+    return [_file_for(path, format, video, taken) for video in dict.fromkeys(videos)]
 
 
 def write_events(
@@ -62,10 +74,11 @@ def write_events(
     events: Iterable[Event],
     *,
     format: str | None = None,
-    videos: Sequence[str] | None = None,
+    videos: Sequence[str | Video] | None = None,
     unread: Container[str] = (),
+    actions: Iterable[object] = (),
 ) -> list[Path]:
-    """Write events as CSV, JSON Lines, WebVTT, ActivityNet JSON, MOT or BORIS rows.
+    """Write events as CSV, JSON Lines, WebVTT, ActivityNet JSON, MOT, BORIS rows or frames.
 
     Parameters
     ----------
@@ -75,13 +88,16 @@ def write_events(
     events
         May be a generator that is still detecting.
     format
-        One of `FORMATS`. By default the suffix of `path` chooses.
+        One of `FORMATS`, or `FRAMES`. By default the suffix of `path` chooses.
     videos
         The ``video`` of every source, so that those without events are written too. With it, the
         one-video formats hold only one video's events at a time, and these must come together.
+        Give the opened video where its name is no path to it.
     unread
         Those of `videos` that could not be read, and are not to pass for videos without events.
         It is consulted once `events` has ended.
+    actions
+        Those that get a column among the frames even if they never happen.
 
     Returns
     -------
@@ -91,28 +107,36 @@ def write_events(
     format = choose_format(path, format)
     file = None if path is None else Path(path)
     if format in _ONE_VIDEO:
-        return _write_each_video(file, events, format, videos, unread)
+        return _write_each_video(file, events, format, videos, unread, list(actions))
     folder = file and file.parent
     text = event_text(events, format, folder=folder, videos=videos or (), unread=unread)
     return write_text(file, text)
 
 
 def event_text(
-    events: Iterable[Event],
+    found: Iterable[Event | Finished],
     format: str,
     *,
     folder: Path | None = None,
-    videos: Sequence[str] = (),
+    videos: Sequence[str | Video] = (),
     unread: Container[str] = (),
+    actions: Iterable[object] = (),
 ) -> Iterator[str]:
-    """Yield the text of one file that lies in `folder`. The rest is as in `write_events`."""
+    """Yield the text of one file about `videos`, in `folder`. The rest is as in `write_events`."""
+    events = (item for item in found if isinstance(item, Event))
     if format == "csv":
-        return formats.as_csv(events, folder)
-    if format == "jsonl":
-        return formats.as_json_lines(events)
-    if format == "activitynet":
-        return formats.as_activitynet(events, videos, unread)
-    return _ONE_VIDEO[format](events)
+        yield from formats.as_csv(events, folder)
+    elif format == "jsonl":
+        yield from formats.as_json_lines(events)
+    elif format == "mot":
+        yield from formats.as_mot(events)
+    elif format == "activitynet":
+        yield from formats.as_activitynet(events, list(map(_name, videos)), unread)
+    elif format == FRAMES:
+        yield from _as_frames(list(events), videos, unread, actions)
+    else:
+        as_text = formats.as_webvtt if format == "vtt" else formats.as_boris
+        yield from as_text(_on_players_clock(events, videos))
 
 
 def check_printable(format: str, videos: Sequence[str]) -> None:
@@ -149,43 +173,91 @@ def _print(text: str) -> None:
     sys.stdout.flush()
 
 
+def _on_players_clock(events: Iterable[Event], videos: Sequence[str | Video]) -> Iterator[Event]:
+    """A player counts from the start of the sound, where that comes before the picture."""
+    offset = None
+    for event in events:
+        if offset is None:
+            offset = _offset(videos[0] if videos else event.video)
+        yield replace(event, start=event.start + offset, end=event.end + offset)
+
+
+def _offset(video: str | Video) -> float:
+    with suppress(InputError):  # A stream, a feature file or an array has no player's clock.
+        return open_video(video).offset
+    return 0.0
+
+
+def _as_frames(
+    events: Sequence[Event],
+    videos: Sequence[str | Video],
+    unread: Container[str],
+    actions: Iterable[object],
+) -> Iterator[str]:
+    if not videos:
+        raise UsageError("the frames format needs to know the video; give it in videos")
+    # Frames that were never reached must not pass for background.
+    reached = max((event.end for event in events), default=0)
+    end = reached if _name(videos[0]) in unread else math.inf
+    return FrameTable(videos[0], events, actions=actions, end=end).lines()
+
+
 def _write_each_video(
     path: Path | None,
     events: Iterable[Event],
     format: str,
-    videos: Sequence[str] | None,
+    videos: Sequence[str | Video] | None,
     unread: Container[str],
+    actions: list[object],
 ) -> list[Path]:
-    as_text = _ONE_VIDEO[format]
+    given = {_name(video): video for video in videos or ()}
+    names = list(given)
     if videos is None or isinstance(events, Sequence):
         events = list(events)
-        videos = list(dict.fromkeys([*(videos or ()), *(event.video for event in events)]))
-        order = {video: place for place, video in enumerate(videos)}
+        names = list(dict.fromkeys([*names, *(event.video for event in events)]))
+        order = {name: place for place, name in enumerate(names)}
         events = sorted(events, key=lambda event: order[event.video])
+        actions = [*actions, *{event.label for event in events}]
+
+    def write(file: Path | None, found: Iterable[Event], own: Sequence[str]) -> list[Path]:
+        sources = [given.get(name, name) for name in own]
+        text = event_text(found, format, videos=sources, unread=unread, actions=actions)
+        return write_text(file, text)
+
     if path is None:
-        check_printable(format, videos)
-    if path is None or len(set(videos)) < 2:
-        return write_text(path, as_text(events))
-    written = []
-    for file, found in _deal(path, events, videos, unread):
-        written += write_text(file, as_text(found))
+        check_printable(format, names)
+    if path is None or not _has_file_for_each(path, format, names):
+        return write(path, events, names)
+    # Each run of one video's events gets a file of its own, and then the videos without any.
+    taken: set[str] = set()
+    waiting, written = {name: _file_for(path, format, name, taken) for name in names}, []
+    for name, found in groupby(events, lambda event: event.video):
+        file = waiting.pop(name, None) or _file_for(path, format, name, taken)
+        written += write(file, found, [name])
+    for name, file in waiting.items():
+        written += [] if name in unread else write(file, (), [name])
     return written
 
 
-def _deal(
-    path: Path, events: Iterable[Event], videos: Sequence[str], unread: Container[str]
-) -> Iterator[tuple[Path, Iterable[Event]]]:
-    """Pair each run of one video's events with a file of its own, then the videos without any."""
-    taken: set[str] = set()
-    waiting = {video: _file_for(path, video, taken) for video in dict.fromkeys(videos)}
-    for video, found in groupby(events, lambda event: event.video):
-        yield waiting.pop(video) if video in waiting else _file_for(path, video, taken), found
-    yield from ((file, ()) for video, file in waiting.items() if video not in unread)
+def _name(video: str | Video) -> str:
+    return video.name if isinstance(video, Video) else video
 
 
-def _file_for(path: Path, video: str, taken: set[str]) -> Path:
-    stem = re.sub(r"[^\w.-]+", "_", Path(video).stem)[:_LONGEST_TAG]
+def _has_file_for_each(path: Path, format: str, videos: Sequence[str]) -> bool:
+    return _is_folder(path, format) or (format in _ONE_VIDEO and len(set(videos)) > 1)
+
+
+def _is_folder(path: Path, format: str) -> bool:
+    return format == FRAMES and (path.is_dir() or not path.suffix)
+
+
+def _file_for(path: Path, format: str, video: str, taken: set[str]) -> Path:
+    stem, inside = Path(video).stem, _is_folder(path, format)
+    # DeepEthogram and SimBA find a video's table by this name, so it must stay whole.
+    stem = stem if inside else re.sub(r"[^\w.-]+", "_", stem)[:_LONGEST_TAG]
     tags = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     tag = next(tag for tag in tags if tag.casefold() not in taken)
     taken.add(tag.casefold())
+    if inside:
+        return path / f"{tag}_labels.csv"
     return path.with_name(f"{path.stem}.{tag}{path.suffix}")

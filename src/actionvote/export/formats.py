@@ -4,17 +4,20 @@ import csv
 import html
 import io
 import json
-from collections import Counter
+import re
+from bisect import bisect_right, insort
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from actionvote.datasets.cells import format_number, protect
-from actionvote.datasets.columns import CORNERS
 from actionvote.datasets.paths import exists, path_cell
-from actionvote.datasets.table import NEARLY_CERTAIN
 from actionvote.errors import UsageError
-from actionvote.export.records import event_record, pixels, seconds
+from actionvote.export.records import event_record, seconds
+from actionvote.export.rows import EVENT_COLUMNS, event_row
 from actionvote.results.types import Event
+
+_YOUTUBE_FILE = re.compile(r"v_([\w-]{11})", re.ASCII)
 
 
 def csv_line(cells: Iterable[object]) -> str:
@@ -33,13 +36,15 @@ def video_cell(video: str, folder: Path | None) -> str:
 
 def as_csv(events: Iterable[Event], folder: Path | None) -> Iterator[str]:
     """A label table, with each event's confidence and track besides."""
-    yield csv_line(("video", "label", "start", "end", *CORNERS, "confidence", "track"))
-    for event in events:
-        numbers = seconds(event.start), seconds(event.end), *map(pixels, event.box)
-        names = video_cell(event.video, folder), protect(event.label)
-        # Only what was found by votes has evidence.
-        confidence = min(event.confidence, NEARLY_CERTAIN) if event.evidence else event.confidence
-        yield csv_line((*names, *map(format_number, numbers), f"{confidence:.4f}", event.track))
+    yield csv_line(EVENT_COLUMNS)
+    for row in map(event_row, events):
+        cells = {
+            column: protect(value) if isinstance(value, str) else format_number(value)
+            for column, value in row.items()
+        }
+        cells["video"] = video_cell(row["video"], folder)
+        cells["confidence"] = f"{row['confidence']:.4f}"
+        yield csv_line(cells.values())
 
 
 def as_json_lines(events: Iterable[Event]) -> Iterator[str]:
@@ -57,10 +62,9 @@ def as_activitynet(
         segment = [seconds(event.start), seconds(event.end)]
         detection = {"label": event.label, "score": float(event.confidence), "segment": segment}
         found.setdefault(event.video, []).append(detection)
-    # An id is a file's name without its suffix, unless that would merge two videos.
-    stems = Counter(Path(video).stem for video in found)
+    uses = Counter(map(_activitynet_id, found))
     results = {
-        stem if stems[stem := Path(video).stem] == 1 else video: detections
+        name if uses[name := _activitynet_id(video)] == 1 else video: detections
         for video, detections in found.items()
         if detections or video not in unread
     }
@@ -71,19 +75,29 @@ def as_webvtt(events: Iterable[Event]) -> Iterator[str]:
     """One video's subtitles. Cues must be in order of their start, so they come at the end."""
     yield "WEBVTT\n"
     for start, end, label in sorted((e.start, e.end, e.label) for e in events):
-        text = html.escape(_one_line(label), quote=False)
+        text = html.escape(" ".join(label.split()), quote=False)
         yield f"\n{_timestamp(start)} --> {_timestamp(end)}\n{text}\n"
 
 
 def as_mot(events: Iterable[Event]) -> Iterator[str]:
-    """One video's boxes. MOT counts frames, tracks and pixels from 1."""
+    """One video's boxes, an event's at a time. MOT counts frames, tracks and pixels from 1.
+
+    Its scorer refuses an id that is twice in a frame, so of overlapping actions the first counts.
+    """
+    written: dict[int, list[tuple[float, float]]] = defaultdict(list)  # each track's (end, start)
     for event in events:
         if not event.boxes:
             raise UsageError("the MOT format needs events with boxes; detect with boxes=True")
+        earlier, rows = written[event.track], []
+        rivals = earlier[bisect_right(earlier, event.start, key=lambda span: span[0]) :]
         for place in event.boxes:
+            if rivals and any(start <= place.time < end for end, start in rivals):
+                continue
             x1, y1, x2, y2 = place.box
             box = ",".join(f"{value:.2f}" for value in (x1 + 1, y1 + 1, x2 - x1, y2 - y1))
-            yield f"{place.frame + 1},{event.track + 1},{box},{event.confidence:.4f},-1,-1,-1\n"
+            rows.append(f"{place.frame + 1},{event.track + 1},{box},{event.confidence:.4f}")
+        insort(earlier, (event.end, event.start))
+        yield "".join(f"{row},-1,-1,-1\n" for row in rows)
 
 
 def as_boris(events: Iterable[Event]) -> Iterator[str]:
@@ -91,17 +105,27 @@ def as_boris(events: Iterable[Event]) -> Iterator[str]:
 
     BORIS pairs the rows of a subject and code in order of time, so each track is a subject, and
     a bout's end goes before another's start. It refuses a final newline.
+
+    It splits rows at tabs and unescapes nothing, so a code can have no apostrophe to guard it.
+    Where a spreadsheet would interpret one, quotes go round all from the subject to the comment:
+    that is one cell of text to a spreadsheet, and leaves BORIS the code as it is.
     """
+    coded = [(re.sub(r"[\t\r\n]", " ", event.label), event) for event in events]
+    is_risky = any(protect(code) != code or code.startswith('"') for code, _ in coded)
+    # A comment of a lone quote would open another cell, after a code that ends in a quote.
+    quote, ending = ('"', "(end)") if is_risky else ("", "")
     rows = []
-    for event in events:
-        fields = f"track {event.track}\t{protect(_one_line(event.label))}\t"
+    for code, event in coded:
+        fields = f"track {event.track}\t{code}\t"
         rows.append((round(event.start, 3), True, f"{fields}\tconfidence {event.confidence:.2f}"))
-        rows.append((round(event.end, 3), False, f"{fields}\t"))
-    yield "\n".join(f"{time:.3f}\t{fields}\tNA" for time, _, fields in sorted(rows))
+        rows.append((round(event.end, 3), False, f"{fields}\t{ending}"))
+    yield "\n".join(f"{time:.3f}\t{quote}{fields}{quote}\tNA" for time, _, fields in sorted(rows))
 
 
-def _one_line(label: str) -> str:
-    return " ".join(label.split())
+def _activitynet_id(video: str) -> str:
+    """The data set's files are ``v_ID``, and its ground truth has the bare YouTube id."""
+    stem = Path(video).stem
+    return match[1] if (match := _YOUTUBE_FILE.fullmatch(stem)) else stem
 
 
 def _timestamp(time: float) -> str:

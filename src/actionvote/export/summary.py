@@ -1,14 +1,39 @@
-"""How often and how long each action happened."""
+"""How often, how long and how soon each action happened."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import math
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from actionvote.datasets.cells import protect
+import numpy as np
+
+from actionvote.datasets.cells import format_number, protect
+from actionvote.errors import UsageError
 from actionvote.export.events import write_text
 from actionvote.export.formats import csv_line, video_cell
+from actionvote.export.found import Result, action_names, events_and_ends
+from actionvote.export.records import seconds
 from actionvote.results.types import Event
+from actionvote.runtime.arrays import Array, Floats
 from actionvote.runtime.files import StrPath
+
+SHORTEST_BIN = 0.1
+"""Seconds. Events are not timed more finely."""
+
+Window = tuple[float | None, float | None]
+"""``[start, end)`` in seconds. ``None`` is a video's own start or end."""
+
+MEASURES = {
+    "count": ".0f",
+    "total_seconds": ".3f",
+    "mean_seconds": ".3f",
+    "share": ".6f",
+    "latency_seconds": ".3f",
+    "observed_seconds": ".3f",
+}
+"""The columns of figures, and how a file spells each."""
 
 
 @dataclass(frozen=True)
@@ -26,38 +51,186 @@ class ActionTotal:
         return self.total / self.count
 
 
-class Summary:
-    """Running totals by video and action. It keeps no events, so a live source can feed it."""
+@dataclass
+class EventTimes:
+    """When each action happened in one source."""
 
-    def __init__(self, events: Iterable[Event] = ()) -> None:
-        self._videos: dict[str, dict[str, ActionTotal]] = {}
-        self._overall: dict[str, ActionTotal] = {}
-        for event in events:
-            self.add(event)
+    video: str
+    duration: float | None = None
+    """The seconds that were watched, where that is known."""
+    _times: dict[str, "array[float]"] = field(
+        default_factory=lambda: defaultdict(lambda: array("d")), repr=False
+    )
 
     def add(self, event: Event) -> None:
-        """Count one more event."""
-        for totals in (self._overall, self._videos.setdefault(event.video, {})):
-            before = totals.get(event.label, ActionTotal(event.label, 0, 0.0))
-            total = before.total + (event.end - event.start)
-            totals[event.label] = ActionTotal(event.label, before.count + 1, total)
+        """Keep an event's label and times, and nothing else of it."""
+        self._times[event.label].extend((seconds(event.start), seconds(event.end)))
+
+    @property
+    def labels(self) -> list[str]:
+        """The actions that happened."""
+        return list(self._times)
+
+    @property
+    def end(self) -> float:
+        """The `duration`, or without one the end of the last event."""
+        return self.duration or max(map(max, self._times.values()), default=0.0)
+
+    def spans(self, label: str) -> Floats:
+        """Give one action's ``(events, 2)`` starts and ends, in order of start."""
+        spans = np.array(self._times.get(label, ()), np.float64).reshape(-1, 2)
+        return spans[np.argsort(spans[:, 0], kind="stable")]
+
+
+class Summary:
+    """A table with a row for every video and action, and with `bin` for every stretch of time.
+
+    Parameters
+    ----------
+    results
+        Recordings, or what ``follow`` yields. Bare events do not say how long their video is, so
+        they have no ``share`` without `durations`.
+    actions
+        Those that get rows even if they never happen, such as a recogniser's ``classes_``.
+    bin
+        Seconds, counted from the start of the window.
+    window
+        ``(start, end)``: the seconds of each video to which the table is limited.
+    durations
+        Seconds, by video.
+    """
+
+    def __init__(
+        self,
+        results: Result | Iterable[Result] = (),
+        *,
+        actions: Iterable[object] = (),
+        bin: float | None = None,
+        window: Window | None = None,
+        durations: Mapping[str, float] | None = None,
+    ) -> None:
+        if bin is not None and not SHORTEST_BIN <= bin < math.inf:
+            raise UsageError(f"expected a bin of at least {SHORTEST_BIN} s, got {bin:g}")
+        start, end = window or (None, None)
+        self._bin, self._start, self._end = bin, start or 0.0, math.inf if end is None else end
+        if not 0 <= self._start < self._end:
+            raise UsageError(f"expected a window with 0 <= start < end, got {start} to {end}")
+        self._labels: set[str] = set()
+        self._open = {video: EventTimes(video, time) for video, time in (durations or {}).items()}
+        self.sources = list(self._open.values())
+        """One for each source, in order of arrival."""
+        self.expect(actions)
+        self.add(results)
+
+    def expect(self, actions: Iterable[object]) -> None:
+        """Give more actions their rows, whether or not they happen."""
+        self._labels.update(action_names(actions))
+
+    def add(self, results: Result | Iterable[Result], *, watching: bool = False) -> None:
+        """Take in more. With `watching`, a source counts as watched up to its latest event."""
+        for item in events_and_ends(results):
+            if item.video not in self._open:
+                self._open[item.video] = EventTimes(item.video)
+                self.sources.append(self._open[item.video])
+            source = self._open[item.video]
+            if isinstance(item, Event):
+                source.add(item)
+                self._labels.add(item.label)
+                if watching:
+                    source.duration = max(source.duration or 0, item.end)
+            else:
+                # Arrays all have one name, and must not be pooled.
+                self._open.pop(item.video).duration = item.duration
+
+    @property
+    def labels(self) -> list[str]:
+        """The actions that were named or that happened, sorted."""
+        return sorted(self._labels)
 
     def actions(self, video: str | None = None) -> list[ActionTotal]:
-        """Give the totals of one video, or of all together, by label."""
-        totals = self._overall if video is None else self._videos.get(video, {})
-        return [totals[label] for label in sorted(totals)]
+        """Total the actions that happened in one video or in all, whatever the window."""
+        chosen = [each for each in self.sources if video in (None, each.video)]
+        totals = []
+        for label in sorted({label for each in chosen for label in each.labels}):
+            spans = np.concatenate([each.spans(label) for each in chosen])
+            totals.append(ActionTotal(label, len(spans), float(np.diff(spans).sum())))
+        return totals
+
+    @property
+    def columns(self) -> list[str]:
+        """The keys of each row."""
+        return ["video", *(["bin_start"] if self._bin else []), "action", *MEASURES]
+
+    def rows(self) -> Iterator[dict[str, str | float]]:
+        """Yield the table by video, bin and action. A figure that has no value is NaN."""
+        labels = self.labels
+        for source in self.sources:
+            edges, is_timed = self._edges(source), source.duration is not None
+            measured = [_measure(source.spans(label), edges, is_timed) for label in labels]
+            for number, start in enumerate(edges[:-1].tolist()):
+                place = {"bin_start": start} if self._bin else {}
+                for label, table in zip(labels, measured, strict=True):
+                    figures = dict(zip(MEASURES, table[number].tolist(), strict=True))
+                    yield {"video": source.video, **place, "action": label, **figures}
 
     def write(self, path: StrPath) -> None:
-        """Save a CSV table with a row for each video and action."""
-        write_text(Path(path), [self.as_text(Path(path).parent)])
+        """Save the table as CSV."""
+        write_text(Path(path), self.lines(Path(path).parent))
 
-    def as_text(self, folder: Path) -> str:
-        """Give the table that `write` saves, for a file in `folder`."""
-        lines = [csv_line(("video", "action", "count", "total_seconds", "mean_seconds"))]
-        for video in self._videos:
-            name = video_cell(video, folder)
-            lines += [
-                csv_line((name, protect(a.label), a.count, f"{a.total:.3f}", f"{a.mean:.3f}"))
-                for a in self.actions(video)
-            ]
-        return "".join(lines)
+    def lines(self, folder: Path) -> Iterator[str]:
+        """Yield the text that `write` saves, for a file in `folder`."""
+        yield csv_line(self.columns)
+        videos = {each.video: video_cell(each.video, folder) for each in self.sources}
+        for row in self.rows():
+            cells = {column: _cell(column, value) for column, value in row.items()}
+            yield csv_line((cells | {"video": videos[str(row["video"])]}).values())
+
+    def _edges(self, source: EventTimes) -> Floats:
+        """Give the bounds of a source's bins. One that ends before the window has an empty one."""
+        start = seconds(self._start)
+        end = max(start, seconds(min(self._end, source.end)))
+        inner = np.arange(start, end, self._bin)[1:].round(6) if self._bin else np.empty(0)
+        return np.concatenate([[start], inner[inner < end], [end]])
+
+
+def _measure(spans: Floats, edges: Floats, is_timed: bool) -> Floats:
+    """Give the ``(bins, MEASURES)`` of one action. Counts and totals add up over the bins."""
+    spans = spans.clip(edges[0], edges[-1])
+    starts, ends = spans[spans[:, 0] < spans[:, 1]].T
+    firsts = np.searchsorted(starts, edges)
+    count = np.diff(firsts)
+    total = _seconds_within(starts, ends, edges)
+    mean = np.diff(_sums(ends - starts)[firsts]) / np.where(count, count, np.nan)
+    latency = np.where(count, np.append(starts, np.nan)[firsts[:-1]] - edges[:-1], np.nan)
+    # Each event without the part that earlier ones cover.
+    reach = np.maximum.accumulate(ends)
+    covered = _seconds_within(np.maximum(starts, np.append(0, reach)[:-1]), reach, edges)
+    observed = np.diff(edges) if is_timed else np.full(len(count), np.nan)
+    share = covered / np.where(observed, observed, np.nan)
+    table = np.column_stack([count, total, mean, share, latency, observed])
+    table[observed == 0, :-1] = np.nan  # Time that was not seen must not pass for zeros.
+    return table.round(6)
+
+
+def _seconds_within(starts: Floats, ends: Floats, edges: Floats) -> Floats:
+    """Sum the parts of the ranges that lie in each bin."""
+
+    def elapsed(times: Floats) -> Array:
+        # In whole microseconds, or a month of large sums would leave crumbs in empty bins.
+        ticks, bounds = (np.rint(each * 1e6).astype(np.int64) for each in (np.sort(times), edges))
+        passed = np.searchsorted(ticks, bounds)
+        return np.asarray(passed * bounds - _sums(ticks)[passed])
+
+    return np.asarray(np.diff(elapsed(starts) - elapsed(ends)) / 1e6)
+
+
+def _sums(values: Array) -> Array:
+    return np.cumulative_sum(values, include_initial=True)
+
+
+def _cell(column: str, value: str | float) -> str:
+    if isinstance(value, str):
+        return protect(value)
+    if column not in MEASURES:
+        return format_number(value)
+    return "" if math.isnan(value) else format(value, MEASURES[column])

@@ -2,15 +2,16 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from actionvote.errors import UsageError
+from actionvote.export.found import Result
 from actionvote.export.overlay import label_colors
-from actionvote.export.summary import ActionTotal, Summary
+from actionvote.export.summary import EventTimes, Summary
 from actionvote.export.text import Color, font_for
-from actionvote.results.types import Event
+from actionvote.runtime.arrays import Floats
 from actionvote.runtime.files import StrPath, replacing
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ SUFFIXES = (".png", ".svg", ".pdf")
 
 _INK, _FAINT, _BAND = "#1c2028", "#667080", "#f1f3f6"
 _WIDTH, _ROW, _MARGINS = 11.0, 0.34, 0.85  # inches
-_DPI, _MOST_PIXELS = 150, 16_000
+_DPI, _MOST_PIXELS = 150, 32_000
 _TICK_STEPS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 
 
@@ -32,11 +33,15 @@ def check_timeline_path(path: StrPath) -> None:
 
 
 def write_timeline(
-    path: StrPath, events: Iterable[Event], *, durations: Mapping[str, float] | None = None
+    path: StrPath,
+    events: Summary | Result | Iterable[Result],
+    *,
+    durations: Mapping[str, float] | None = None,
+    actions: Iterable[object] = (),
 ) -> None:
     """Save `draw_timeline`'s figure as PNG, SVG or PDF, by the suffix of `path`."""
     check_timeline_path(path)
-    figure = draw_timeline(events, durations=durations)
+    figure = draw_timeline(events, durations=durations, actions=actions)
     with replacing(path) as scratch:
         save_timeline(figure, scratch)
 
@@ -50,56 +55,54 @@ def save_timeline(figure: "Figure", target: Path | BinaryIO) -> None:
 
 
 def draw_timeline(
-    events: Iterable[Event], *, durations: Mapping[str, float] | None = None
+    events: Summary | Result | Iterable[Result],
+    *,
+    durations: Mapping[str, float] | None = None,
+    actions: Iterable[object] = (),
 ) -> "Figure":
     """Draw events as bars along time, with each action's count and durations beside them.
 
-    Parameters
-    ----------
-    durations
-        Seconds, by video. A video named here gets a panel of its whole length, even if it has no
-        events. Any other ends with its last event.
+    All panels have the same rows and the same scale. The arguments are a `Summary`'s, or one that
+    is made already. A video whose duration is not known ends with its last event.
     """
     from matplotlib.figure import Figure
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-    durations = durations or {}
-    videos: dict[str, list[Event]] = {video: [] for video in durations}
-    for event in events:
-        videos.setdefault(event.video, []).append(event)
-    videos = videos or {"": []}
-    colors = label_colors(event.label for found in videos.values() for event in found)
-    rows = [max(len({event.label for event in found}), 1) for found in videos.values()]
+    if not isinstance(events, Summary):
+        events = Summary(events, actions=actions, durations=durations)
+    sources, colors = events.sources or [EventTimes("")], label_colors(events.labels)
+    longest = max(source.end for source in sources) or 1
     layout = ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.15, hspace=0)
-    figure = Figure((_WIDTH, _ROW * sum(rows) + _MARGINS * len(rows)), layout=layout)
-    panels = figure.subplots(len(rows), squeeze=False, height_ratios=rows)[:, 0]
-    for axes, (video, found) in zip(panels, videos.items(), strict=True):
-        title = _shorten(video, 80)
+    height = (_ROW * max(len(colors), 1) + _MARGINS) * len(sources)
+    figure = Figure((_WIDTH, height), layout=layout)
+    panels = figure.subplots(len(sources), squeeze=False)[:, 0]
+    for axes, source in zip(panels, sources, strict=True):
+        title = _shorten(source.video, 80)
         axes.set_title(title, loc="left", **_plain(title))
-        _draw_clock(axes, max([durations.get(video, 0), *(event.end for event in found)]) or 1)
-        _draw_rows(axes, found, colors)
+        _draw_clock(axes, longest)
+        _draw_rows(axes, source, colors)
     return figure
 
 
-def _draw_rows(axes: "Axes", events: Sequence[Event], colors: Mapping[str, Color]) -> None:
-    totals = Summary(events).actions()
-    axes.set_ylim(max(len(totals), 1) - 0.5, -0.5)
+def _draw_rows(axes: "Axes", source: EventTimes, colors: Mapping[str, Color]) -> None:
+    axes.set_ylim(max(len(colors), 1) - 0.5, -0.5)
     axes.set_yticks([])
     beside: dict[str, Any] = {
         "xycoords": axes.get_yaxis_transform(),
         "textcoords": "offset points",
         "va": "center",
     }
-    if not totals:
+    if not colors:
         axes.annotate("no events", (0.5, 0), (0, 0), ha="center", color=_FAINT, **beside)
-    for row, total in enumerate(totals):
-        name = _shorten(total.label, 32)
+    # The bands end with the video, which tells time without events from time without video.
+    axes.barh(range(len(colors)), source.end, 0.84, color=_BAND, linewidth=0, zorder=0)
+    for row, (label, color) in enumerate(colors.items()):
+        name, spans = _shorten(label, 32), source.spans(label)
         axes.annotate(name, (0, row), (-8, 0), ha="right", **beside, **_plain(name))
-        axes.annotate(_describe(total), (1, row), (8, 0), color=_FAINT, fontsize=8.5, **beside)
-        axes.axhspan(row - 0.42, row + 0.42, color=_BAND, linewidth=0, zorder=0)
-        lanes = _lanes([event for event in events if event.label == total.label])
-        fill = [channel / 255 for channel in colors[total.label]]
-        height = 0.72 / len(lanes)
+        axes.annotate(_describe(spans), (1, row), (8, 0), color=_FAINT, fontsize=8.5, **beside)
+        lanes = _lanes(spans)
+        fill = [channel / 255 for channel in color]
+        height = 0.72 / max(len(lanes), 1)
         for place, bars in enumerate(lanes):
             # The outline parts neighbours, and keeps a one-second event visible among hours.
             axes.broken_barh(
@@ -112,14 +115,14 @@ def _draw_rows(axes: "Axes", events: Sequence[Event], colors: Mapping[str, Color
             )
 
 
-def _lanes(events: Iterable[Event]) -> list[list[tuple[float, float]]]:
+def _lanes(spans: Floats) -> list[list[tuple[float, float]]]:
     """Deal events into as few lanes of ``(start, duration)`` as keep them from overlapping."""
     lanes: dict[int, list[tuple[float, float]]] = defaultdict(list)
     ends: dict[int, float] = {}
-    for event in sorted(events, key=lambda event: event.start):
-        lane = next((lane for lane, end in ends.items() if end <= event.start), len(ends))
-        ends[lane] = event.end
-        lanes[lane].append((event.start, event.end - event.start))
+    for start, end in spans.tolist():
+        lane = next((lane for lane, last in ends.items() if last <= start), len(ends))
+        ends[lane] = end
+        lanes[lane].append((start, end - start))
     return list(lanes.values())
 
 
@@ -140,9 +143,12 @@ def _clock(time: float) -> str:
     return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
 
 
-def _describe(total: ActionTotal) -> str:
-    spent, mean = (f"{t:.1f} s" if t < 60 else _clock(t) for t in (total.total, total.mean))
-    return spent if total.count == 1 else f"{spent} in {total.count} events, mean {mean}"
+def _describe(spans: Floats) -> str:
+    if not (count := len(spans)):
+        return "none"
+    total = float((spans[:, 1] - spans[:, 0]).sum())
+    spent, mean = (f"{t:.1f} s" if t < 60 else _clock(t) for t in (total, total / count))
+    return spent if count == 1 else f"{spent} in {count} events, mean {mean}"
 
 
 def _shorten(text: str, length: int) -> str:

@@ -12,7 +12,13 @@ import numpy as np
 
 from actionvote.datasets.example import STILL
 from actionvote.datasets.table import NEARLY_CERTAIN
-from actionvote.export.events import SUFFIXES, choose_format, encode_text, write_events
+from actionvote.export.events import (
+    PROBING_FORMATS,
+    SUFFIXES,
+    choose_format,
+    encode_text,
+    write_events,
+)
 from actionvote.export.formats import as_csv
 from actionvote.results.types import Event, FrameBox
 from actionvote.studio.marks import Mark
@@ -33,7 +39,7 @@ def export_events(
         Whether to include the events on which there is no verdict yet.
     """
     format = choose_format(None, format)
-    name = "events" + next(suffix for suffix in SUFFIXES if SUFFIXES[suffix] == format)
+    name = "events" + next((suffix for suffix in SUFFIXES if SUFFIXES[suffix] == format), ".csv")
     folder, searched = workspace.folder, list(workspace.settled(keys))
     # CSV is a label table whose paths hold once it is saved in the folder.
     names = {
@@ -51,7 +57,11 @@ def export_events(
         rows = as_csv(map(_as_row, events), folder.root)
         return name, encode_text("".join(rows))
     with TemporaryDirectory() as scratch:
-        files = write_events(Path(scratch, name), events, format=format, videos=[*names.values()])
+        videos = [
+            replace(folder.open(key), name=name) if format in PROBING_FORMATS else name
+            for key, name in names.items()
+        ]
+        files = write_events(Path(scratch, name), events, format=format, videos=videos)
         if len(files) == 1:
             return name, files[0].read_bytes()
         bundle = io.BytesIO()

@@ -1,0 +1,27 @@
+"""The forms in which detection hands over its results, brought to one."""
+
+from collections.abc import Iterable, Iterator
+
+from actionvote.datasets.example import is_background
+from actionvote.errors import UsageError
+from actionvote.recognizer.detection import Recording
+from actionvote.results.types import Event, Finished
+
+Result = Event | Finished | Recording
+
+
+def events_and_ends(results: Result | Iterable[Result]) -> Iterator[Event | Finished]:
+    """Yield results as ``follow`` does: each source's events, and then its end."""
+    for result in results if isinstance(results, Iterable) else [results]:
+        if isinstance(result, Recording):
+            yield from result.events
+            yield Finished(result.video, result.duration, result.warnings)
+        elif isinstance(result, Event | Finished):
+            yield result
+        else:
+            raise UsageError(f"expected events or recordings, got {type(result).__name__}")
+
+
+def action_names(labels: Iterable[object]) -> list[str]:
+    """Sort labels as events have them, and leave out ``background``, which gives no event."""
+    return sorted(name for name in set(map(str, labels)) if not is_background(name))
