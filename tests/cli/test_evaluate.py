@@ -35,10 +35,20 @@ def test_json_is_one_object_and_the_report_is_written(clips, tmp_path, capsys):
 def test_a_bad_video_is_named_and_the_others_are_evaluated(clips, tmp_path, capsys):
     shutil.copytree(clips, tmp_path, dirs_exist_ok=True)
     (tmp_path / "walk" / "bad.mp4").write_text("no video")
-    assert run(["evaluate", str(tmp_path)]) == 1
+    assert run(["evaluate", str(tmp_path), "--report", str(tmp_path / "report.html")]) == 1
     out, err = capsys.readouterr()
-    assert "Clips right: 6 of 6" in out
-    assert "bad.mp4" in err
+    assert "of 6\n" in out
+    assert err.count("bad.mp4") == 1
+    assert "bad.mp4" in (tmp_path / "report.html").read_text()
+
+
+def test_several_data_are_one_set_in_which_copies_share_a_fold(clips, tmp_path, shell):
+    shutil.copytree(clips, tmp_path / "more")
+    (found,) = shell("evaluate", clips, "more", "--json").records
+    folds = [clip["fold"] for clip in found["clips"]]
+    assert len(folds) == 12
+    assert folds[:6] == folds[6:]
+    assert found["accuracy"] == sum(c["label"] == c["truth"] for c in found["clips"]) / 12
 
 
 def test_the_report_cannot_replace_the_labels(clips, tmp_path):

@@ -73,6 +73,20 @@ def test_a_still_clip_is_wrong_and_is_named(figures):
     assert found.actions["walk"].no_points == 1
 
 
+def test_a_copy_that_was_encoded_again_never_teaches_its_original(data):
+    examples = [
+        Example(data / "weizmann" / action / f"{who}_{action}.avi", action, group=who)
+        for who in ("daria", "denis", "eli")
+        for action in ("jack", "walk")
+    ]
+    examples.append(Example(data / "awkward/same/no-frame-count.webm", "walk", group="other"))
+    with pytest.warns(ActionVoteWarning) as caught:
+        found = cross_validate(examples, ActionRecognizer(jobs=1))
+    assert [outcome.fold for outcome in found.outcomes] == [0, 0, 1, 1, 2, 2, 0]
+    assert found.warnings == tuple(str(warning.message) for warning in caught)
+    assert "daria_walk.avi = " in found.warnings[0]
+
+
 def test_one_action_is_refused(figures):
     with pytest.raises(DataError, match="at least two actions"):
         cross_validate(figures[::2])

@@ -1,8 +1,10 @@
 from collections import Counter
+from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, reject
 from hypothesis import strategies as st
 
 from actionvote.datasets.example import Example
@@ -60,6 +62,55 @@ def test_a_lone_video_is_parted_but_not_where_ranges_overlap():
     folds = make_folds(examples)
     assert folds.tested_in.tolist() == [0, 0, 0, 1, 2, 3]
     assert "only one video shows 'run', 'walk'" in folds.warnings[0]
+
+
+def test_overlapping_ranges_stay_together_whatever_their_actions():
+    examples = ranges("a", "run", (0, 2), (5, 6)) + ranges("a", "walk", (1, 3), (8, 9))
+    assert make_folds(examples).tested_in.tolist() == [0, 1, 0, 2]
+
+
+def test_groups_that_share_footage_count_as_one():
+    examples = [*clips(3), Example(Path("0-run.avi"), "walk", 1, 2, group="s2")]
+    for folds in make_folds(examples), make_folds(clips(3), copies=[[0, 5]]):
+        assert folds.tested_in.tolist()[:6] == [0, 0, 1, 1, 0, 0]
+        assert "'s0', 's2' share a video or its footage" in folds.warnings[0]
+
+
+def test_a_copy_between_the_only_two_groups_changes_sides_alone():
+    folds = make_folds(clips(2, labels="abc"), copies=[[0, 3]])
+    assert folds.tested_in.tolist() == [0, 0, 0, 0, 1, 1]
+    assert "the groups share footage" in folds.warnings[0]
+
+
+def test_a_range_without_a_group_goes_with_its_video():
+    examples = [replace(example, start=0, end=1) for example in clips(3)]
+    folds = make_folds(examples + ranges("1-run.avi", "run", (5, 6)))
+    assert folds.tested_in.tolist() == [0, 0, 1, 1, 2, 2, 1]
+
+
+def test_the_protocol_says_when_groups_are_lacking():
+    assert "one subject may both teach" in make_folds(clips(3, grouped=False)).description
+
+
+@given(
+    st.lists(
+        st.tuples(*map(st.sampled_from, ("uvwxyz", "abc", range(9), (1, 2), [None, *"pqr"]))),
+        min_size=3,
+        max_size=14,
+    ),
+    st.none() | st.integers(2, 4),
+)
+def test_shared_footage_never_straddles(rows, count):
+    examples = [Example(Path(v), a, t, t + long, group=g) for v, a, t, long, g in rows]
+    try:
+        fold = make_folds(examples, folds=count, copies=[[0, 1]]).tested_in
+    except DataError:
+        reject()
+    assert fold[0] == fold[1]
+    assert set(fold) == set(range(max(fold.max(), 1) + 1))
+    for (m, one), (n, other) in combinations(enumerate(examples), 2):
+        if one.video == other.video and one.start < other.end and other.start < one.end:
+            assert fold[m] == fold[n]
 
 
 def test_a_single_group_is_parted_with_a_warning():

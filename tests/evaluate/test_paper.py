@@ -75,7 +75,11 @@ def test_weizmanns_measure_weighs_subjects_alike():
     # Subject z has one clip, and it lies with the other action.
     rows = [("x", "a", 0), ("x", "b", 200), ("y", "a", 0), ("y", "b", 200), ("z", "a", 150)]
     samples = [
-        Sample(Example(Path(), label, group=subject), 50, {"hof": np.full((3, 90), value, "u1")})
+        Sample(
+            Example(Path(subject, label), label, group=subject),
+            50,
+            {"hof": np.full((3, 90), value, "u1")},
+        )
         for subject, label, value in rows
     ]
     folds, variant = make_folds([sample.example for sample in samples]), Variant("hof", "vote")

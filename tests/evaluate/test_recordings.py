@@ -1,4 +1,6 @@
 import json
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +22,8 @@ from actionvote.datasets.boxes import ACTOR_BOX
 from actionvote.demo.figures import Actor, draw_scene
 from actionvote.evaluate.event_results import EventEvaluation
 from actionvote.evaluate.events import Span
-from actionvote.evaluate.recordings import box_overlaps, recording_folds
+from actionvote.evaluate.folds import make_folds
+from actionvote.evaluate.recordings import box_overlaps
 from actionvote.evaluate.report.recordings import write_event_report
 from actionvote.results.rules import EventRules
 from benchmarks.tables import write_table
@@ -50,7 +53,10 @@ def labelled(tmp_path_factory):
 
 
 def folds_of(*rows):
-    return recording_folds([Example(Path(video), "jump", group=group) for video, group in rows])
+    examples = [
+        Example(Path(video), "jump", n, n + 1, group=group) for n, (video, group) in enumerate(rows)
+    ]
+    return make_folds(examples, whole_videos=True)
 
 
 def test_neither_a_recording_nor_a_group_is_parted():
@@ -129,6 +135,20 @@ def test_a_held_out_recording_teaches_nothing(labelled):
     found = evaluate_recordings(examples, ActionRecognizer(jobs=1)).found
     assert len({event.video for event in found}) == 3
     assert all(source.video != event.video for event in found for source in event.evidence)
+
+
+def test_a_copied_recording_is_held_out_with_its_original_and_warned_of_once(
+    labelled, tmp_path, capsys
+):
+    copy = Path(shutil.copy(labelled / "0.mp4", tmp_path / "copy.mp4"))
+    examples = [*read_examples(labelled / "labels.csv"), Example(copy, "jack", 3.1, 3.9)]
+    write_table(tmp_path / "labels.csv", [replace(example, group="me") for example in examples])
+    command = ["evaluate", tmp_path / "labels.csv", "--events", "--json", "--jobs", 1]
+    assert run(list(map(str, [*command, "--report", tmp_path / "report.html"]))) == 0
+    out, err = capsys.readouterr()
+    assert json.loads(out)["events"]["protocol"] == "leave one recording out, 3 folds"
+    for said in err, (tmp_path / "report.html").read_text():
+        assert said.count("both teaches and is tested") == said.count("stay in one fold") == 1
 
 
 def test_wrong_usage_is_refused_before_the_work(labelled, capsys):

@@ -66,19 +66,23 @@ def test_only_so_many_mistakes_are_shown(report):
     [
         ((0.5, 0.7), "still rising"),
         ((0.7, 0.7), "look at the mistakes"),
+        ((0.69, 0.6, 0.69), "cannot tell"),
+        ((0.69, 0.6, 0.75), "still rising. From 1 to 4 taught"),
         ((0.9, 1.0), "little left to gain"),
         ((0.5,), "no curve to draw"),
         ((), "not measured"),
     ],
 )
 def test_the_advice_follows_the_learning_curve(report, accuracies, advice):
-    page = report(outcome("a", "a"), learning_curve=tuple(map(CurvePoint, (1, 2), accuracies)))
+    page = report(outcome("a", "a"), learning_curve=tuple(map(CurvePoint, (1, 2, 4), accuracies)))
     assert advice in page.text
     assert len(page.pictures("svg")) == 1 + (len(accuracies) > 1)
-    assert "named every clip rightly" in page.text
+    assert "every clip got the right answer" in page.text
 
 
 def test_a_report_without_any_answer(report):
-    page = report(outcome("a", None, 0), outcome("b", None, 0))
+    page = report(outcome("a", None, 0), outcome("b", "b", refused=True))
+    assert "0 of 2" in page.text
+    assert "b, refused; nearest was b" in page.text
     assert "none got an answer" in page.text
     assert "a, but no points were found" in page.text

@@ -15,6 +15,7 @@ import typer
 from typer.core import TyperArgument, TyperCommand, TyperOption
 
 from actionvote.cli import (
+    compare,
     demo,
     detect,
     download,
@@ -37,6 +38,7 @@ COMMANDS = (
     predict.predict,
     detect.detect,
     evaluate.evaluate,
+    compare.compare,
     extract.extract,
     model.add,
     model.remove,

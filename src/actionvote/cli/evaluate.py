@@ -1,6 +1,10 @@
 """``actionvote evaluate``."""
 
 import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,10 +19,13 @@ from actionvote.cli.console import (
     say_table,
     tell,
 )
-from actionvote.cli.options import ActorBoxes, Background, Data, Json, Method, Rules, Work
+from actionvote.cli.options import ActorBoxes, Background, Json, Method, Rules, Work
+from actionvote.cli.train import SeveralData
 from actionvote.errors import UsageError
+from actionvote.runtime.progress import OnError
 
 if TYPE_CHECKING:
+    from actionvote.evaluate.agreement import Agreement
     from actionvote.evaluate.event_results import EventEvaluation
     from actionvote.evaluate.results import Evaluation
     from actionvote.evaluate.tables import Table
@@ -32,7 +39,7 @@ _LINE = 100
 
 
 def evaluate(
-    data: Data,
+    data: SeveralData,
     *,
     folds: Annotated[
         int | None,
@@ -52,6 +59,7 @@ def evaluate(
     """Measure accuracy on clips and recordings that were not taught."""
     from actionvote.cli.outputs import OutputFile
     from actionvote.datasets.example import is_background
+    from actionvote.datasets.read import read_examples
     from actionvote.evaluate.cross_validation import cross_validate
     from actionvote.evaluate.recordings import evaluate_recordings
     from actionvote.model.examples import as_examples
@@ -60,33 +68,34 @@ def evaluate(
     recognizer = ActionRecognizer(**vars(method), **vars(work))
     if not events and (actor_boxes or rules != Rules()):
         raise UsageError("--actor-boxes, --actors, --min-duration and --min-gap go with --events")
-    page = OutputFile(report, "report", inputs=[data, actor_boxes]) if report else None
-    examples = as_examples(data, None, None, background=background)
+    page = OutputFile(report, "report", inputs=[*data, actor_boxes]) if report else None
+    examples = as_examples(read_examples(*data), None, None, background=background)
     failures = Failures()
     clips = found = None
-    if events:
-        with progress_bar("Detecting") as progress:
-            found = evaluate_recordings(
-                examples,
-                recognizer,
-                folds=folds,
-                actor_boxes=actor_boxes,
-                progress=progress,
-                on_error=failures,
-                **vars(rules),
-            )
-        examples = [example for example in examples if str(example.video) not in failures.sources]
-    # One action has events to find, but nothing to be confused with.
-    if not events or len({e.label for e in examples if not is_background(e.label)}) > 1:
-        with progress_bar("Evaluating") as progress:
-            clips = cross_validate(
-                examples,
-                recognizer,
-                folds=folds,
-                details=bool(report),
-                progress=progress,
-                on_error=failures,
-            )
+    with _each_said_once(failures) as on_error:
+        if events:
+            with progress_bar("Detecting") as progress:
+                found = evaluate_recordings(
+                    examples,
+                    recognizer,
+                    folds=folds,
+                    actor_boxes=actor_boxes,
+                    progress=progress,
+                    on_error=on_error,
+                    **vars(rules),
+                )
+        # One action has events to find, but nothing to be confused with.
+        read = (example for example in examples if str(example.video) not in failures.sources)
+        if not events or len({e.label for e in read if not is_background(e.label)}) > 1:
+            with progress_bar("Evaluating") as progress:
+                clips = cross_validate(
+                    examples,
+                    recognizer,
+                    folds=folds,
+                    details=bool(report),
+                    progress=progress,
+                    on_error=on_error,
+                )
     with outlasting_stdout(bool(page)):
         if json:
             say_json(
@@ -96,9 +105,19 @@ def evaluate(
             _say_results(clips, found)
         if page:
             with page.saving(lacks=failures.sources) as scratch:
-                _write_report(clips, found, scratch, title=f"Evaluation of {data.resolve().name}")
+                names = ", ".join(path.resolve().name for path in data)
+                _write_report(clips, found, scratch, title=f"Evaluation of {names}")
             tell(f"Wrote {report}")
     failures.exit_if_any()
+
+
+@contextmanager
+def _each_said_once(failures: Failures) -> Iterator[OnError]:
+    """Clips, events and every fold meet the same videos, and would each tell of their faults."""
+    with warnings.catch_warnings():
+        warn = cache(partial(warnings.showwarning, category=Warning, filename="", lineno=0))
+        warnings.showwarning = lambda message, *_, **__: warn(str(message))
+        yield lambda error: None if error.source in failures.sources else failures(error)
 
 
 def _say_results(clips: "Evaluation | None", events: "EventEvaluation | None") -> None:
@@ -107,16 +126,26 @@ def _say_results(clips: "Evaluation | None", events: "EventEvaluation | None") -
     if clips:
         say_figures(confusion_table(clips.tally, title="Confusion"))
         say_figures(action_table(clips))
-        _say_headlines(clips.protocol, headlines(clips))
+        say(f"Folds: {clips.protocol}")
+        say_headlines(headlines(clips))
     if clips and events:
         say()
     if events:
-        say_figures(events.table())
-        _say_headlines(events.protocol, events.headlines())
+        say_agreement(events, events.table())
+        say(f"Folds: {events.protocol}")
+        say_headlines(events.headlines())
 
 
-def _say_headlines(protocol: str, figures: list[tuple[str, str]]) -> None:
-    say(f"Folds: {protocol}")
+def say_agreement(agreement: "Agreement", events: "Table") -> None:
+    """Print the figures of each action, starting with the table of its `events`."""
+    from actionvote.evaluate.agreement_tables import frame_table, totals_table
+
+    for table in events, frame_table(agreement), totals_table(agreement):
+        say_figures(table)
+
+
+def say_headlines(figures: list[tuple[str, str]]) -> None:
+    """Print each figure after its meaning."""
     for figure, meaning in figures:
         say(f"{meaning[0].upper()}{meaning[1:]}: {figure}")
 

@@ -4,7 +4,6 @@ Features are extracted once, which learns nothing from labels or from other clip
 learned, projections and thresholds included, is learned again in each fold from its taught clips.
 """
 
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,8 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from actionvote.datasets.example import Example, is_background
-from actionvote.errors import ActionVoteWarning, DataError
-from actionvote.evaluate.folds import Folds, make_folds
+from actionvote.errors import DataError
+from actionvote.evaluate.folds import Folds
+from actionvote.evaluate.held_out import extract_and_plan
 from actionvote.evaluate.results import CurvePoint, Evaluation, Outcome
 from actionvote.model.clips import Clip, warn_of_stillness
 from actionvote.model.examples import Teaching, as_examples
@@ -64,14 +64,17 @@ def cross_validate(
     examples = as_examples(data, None, None)
     if len({e.label for e in examples if not is_background(e.label)}) < 2:
         raise DataError(["evaluation needs clips of at least two actions"])
-    step = part_of(progress, 0, _EXTRACTION_SHARE)
-    clips = recognizer.extract_clips(examples, progress=step, on_error=on_error)
+    clips, plan = extract_and_plan(
+        examples,
+        recognizer,
+        folds=folds,
+        whole_videos=False,
+        progress=part_of(progress, 0, _EXTRACTION_SHARE),
+        on_error=on_error,
+    )
     if not recognizer.settings.learns:
         warn_of_stillness(clips)
     examples = [clip.example for clip in clips]
-    plan = make_folds(examples, folds=folds, seed=recognizer.seed)
-    for warning in plan.warnings:
-        warnings.warn(warning, ActionVoteWarning, stacklevel=2)
     method = recognizer.get_params()
     method["features"] = recognizer.features or clips[0].kind  # Feature files bring their own.
     settings = ActionRecognizer(**method).settings

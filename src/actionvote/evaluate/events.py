@@ -8,13 +8,15 @@ down, and each takes the free true event that it overlaps most, if that reaches 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Protocol, TypeVar
 
 import numpy as np
 
 from actionvote.errors import UsageError
+from actionvote.evaluate.frames import FrameCounts, stretches
 from actionvote.runtime.arrays import Floats, Ints
-from actionvote.video.frames import RATE, Box
+from actionvote.video.frames import Box
 
 ACTIVITYNET_THRESHOLDS = tuple(percent / 100 for percent in range(50, 100, 5))
 
@@ -49,7 +51,7 @@ class Span:
 
 @dataclass(frozen=True)
 class EventScores:
-    """Counts of events, and the ratios between them. A ratio of nothing is 0."""
+    """Counts of events or of frames, and the ratios between them. A ratio of nothing is 0."""
 
     matched: int
     found: int
@@ -148,21 +150,17 @@ def frame_accuracy(
 
     `durations` names the videos to score, with their lengths in seconds.
     """
-    right = total = 0
-    for video, duration in durations.items():
-        middles = (np.arange(round(duration * RATE)) + 0.5) / RATE
-        shown: dict[str, Ints] = {}
-        for side, events in enumerate((found, truth)):
-            for event in events:
-                if event.video == video:
-                    frames = slice(*np.searchsorted(middles, (event.start, event.end)))
-                    shown.setdefault(event.label, np.zeros((2, len(middles)), int))[
-                        side, frames
-                    ] = 1
-        wrong = np.any([sides[0] != sides[1] for sides in shown.values()], axis=0)
-        right += len(middles) - int(wrong.sum())
-        total += len(middles)
-    return right / max(total, 1)
+    founds, truths = by_video(found), by_video(truth)
+    parts = (stretches(founds[video], truths[video], time) for video, time in durations.items())
+    return FrameCounts.of(chain.from_iterable(parts)).accuracy
+
+
+def by_video(events: Sequence[Timed]) -> defaultdict[str, list[Timed]]:
+    """Gather each video's events."""
+    gathered = defaultdict(list)
+    for event in events:
+        gathered[event.video].append(event)
+    return gathered
 
 
 def mean_box_iou(found: Mapping[Key, Box], truth: Mapping[Key, Box]) -> float:

@@ -1,19 +1,24 @@
 """Which clips are tested together, while all the others teach.
 
-Clips are first gathered into units that must not be parted: a group, or else a video. Few groups
-are left out one at a time. Other units are dealt into folds so that each action is spread evenly.
+Clips are first gathered into units that must not be parted: a group, or else a video. Units that
+share footage become one. Few groups are left out one at a time. Other units are dealt into folds so
+that each action is spread evenly.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import Example, is_background
 from actionvote.errors import DataError, UsageError
 from actionvote.runtime.arrays import Ints
+
+Ties = Sequence[Sequence[int]]
+"""Sets of clips, by their numbers, each of which stays together."""
 
 FEW_GROUPS = 12
 DEFAULT_FOLDS = 5
@@ -37,11 +42,18 @@ class Folds:
             yield np.flatnonzero(self.tested_in != fold), np.flatnonzero(self.tested_in == fold)
 
 
-def make_folds(examples: Sequence[Example], *, folds: int | None = None, seed: int = 0) -> Folds:
+def make_folds(
+    examples: Sequence[Example],
+    *,
+    folds: int | None = None,
+    seed: int = 0,
+    copies: Ties = (),
+    whole_videos: bool = False,
+) -> Folds:
     """Plan to test every example once, keeping each group on one side.
 
-    Without a group, the ranges of one video stay together. Only an action that appears in a single
-    video has its ranges parted, and then those that overlap still stay together.
+    Without a group, the ranges of one video stay together, unless an action appears in that video
+    alone. Ranges that overlap are never parted, whatever their actions and groups.
 
     Parameters
     ----------
@@ -49,75 +61,138 @@ def make_folds(examples: Sequence[Example], *, folds: int | None = None, seed: i
         How many folds, at most. By default one for each of up to 12 groups, and otherwise 5.
     seed
         Decides how the units are dealt.
+    copies
+        Clips that show the same footage, and are never parted either.
+    whole_videos
+        Whether no video is ever parted.
     """
     if folds is not None and folds < 2:
         raise UsageError(f"expected 2 folds or more, got {folds}")
-    groups = {example.group for example in examples}
-    grouped = len(groups) > 1
-    keys, warnings = _units(examples, grouped=grouped)
-    if not grouped and None not in groups and groups:
-        warnings.append(
-            "all clips are in one group, so it both teaches and is tested: "
-            "expect lower accuracy on another"
-        )
-    numbers: dict[Hashable, int] = {}
-    units = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-    if len(numbers) < 2:
-        raise DataError(["evaluation needs at least two clips: one to teach and one to test"])
+    videos = _alike(example.recording for example in examples)
+    shared = [*copies, *(videos if whole_videos else _overlapping(examples, videos))]
+    groups = [example.group for example in examples]
+    units = _units(examples, groups, videos, shared)
+    if not _parts(units, [[n for n, group in enumerate(groups) if group is not None]]):
+        # Joining them would leave no group to hold out, so only what they share changes sides.
+        units = _units(examples, _first_groups(groups, shared), videos, shared)
+    grouped = len(set(groups)) > 1 and units.any()
+    if not grouped:
+        units = _units(examples, [None] * len(examples), videos, shared)
+    if not units.any():
+        things = "recordings" if whole_videos else "clips"
+        cause = f"at least two {things} that share no footage: one to teach and one to test"
+        raise DataError([f"evaluation needs {cause}"])
 
+    count = units.max() + 1
     if folds is None:
-        folds = len(numbers) if grouped and len(numbers) <= FEW_GROUPS else DEFAULT_FOLDS
-    labels, classes = np.unique([example.label for example in examples], return_inverse=True)
-    unit = "group" if grouped else "video" if len(numbers) == _videos(examples) else "range"
-    if folds >= len(numbers):
-        tested_in, description = units, f"leave one {unit} out, {len(numbers)} folds"
+        folds = count if grouped and count <= FEW_GROUPS else DEFAULT_FOLDS
+    _, classes = np.unique([example.label for example in examples], return_inverse=True)
+    unit = "group" if grouped else "range" if _parts(units, videos) else "video"
+    name = "recording" if whole_videos and not grouped else unit
+    if folds >= count:
+        tested_in, description = units, f"leave one {name} out, {count} folds"
     else:
         tested_in = _deal(units, classes, folds, seed)[units]
-        description = f"{folds} stratified folds that keep each {unit} on one side"
-    warnings += [
-        f"{label!r} counts as wrong: its clips are all in one {unit}, so none is left to teach it"
-        for number, label in enumerate(labels.tolist())
-        if len(set(tested_in[classes == number])) == 1
-    ]
-    return Folds(tested_in, description, tuple(warnings))
+        description = f"{folds} stratified folds that keep each {name} on one side"
+    if None in groups:
+        description += f"; {'some' if grouped else 'the'} clips have no group, so one subject may "
+        description += "both teach and be tested"
+    doubts = (*_doubts_of_groups(groups, units), *_doubts_of_actions(examples, tested_in, unit))
+    return Folds(tested_in, description, doubts)
 
 
-def _videos(examples: Sequence[Example]) -> int:
-    return len({example.recording for example in examples})
+def _units(
+    examples: Sequence[Example], groups: Sequence[str | None], videos: Ties, shared: Ties
+) -> Ints:
+    """Number each example's unit."""
+    footage = _joined(len(examples), shared)
+    lone = {
+        number
+        for own in _alike(example.label for example in examples)
+        if len({(examples[n].recording, groups[n]) for n in own}) == 1 and groups[own[0]] is None
+        if _parts(footage, [own])
+        for number in own
+    }
+    rests = [[number for number in video if number not in lone] for video in videos]
+    ties = [own for own in _alike(groups) if groups[own[0]] is not None]
+    ties += [own for own in rests if any(groups[number] is None for number in own)]
+    return _joined(len(examples), [*shared, *ties])
 
 
-def _units(examples: Sequence[Example], *, grouped: bool) -> tuple[list[Hashable], list[str]]:
-    """Name each example's unit, and warn of the videos that had to be parted."""
-    units: list[Hashable] = []
-    members = defaultdict(list)
-    for number, example in enumerate(examples):
-        has_group = grouped and example.group is not None
-        units.append(example.group if has_group else example.recording)
-        members[example.label].append(number)
+def _first_groups(groups: Sequence[str | None], shared: Ties) -> list[str | None]:
+    """Give all clips that share footage the first group among them."""
+    footage, first = _joined(len(groups), shared).tolist(), dict[int, str]()
+    for own, group in zip(footage, groups, strict=True):
+        if group is not None:
+            first.setdefault(own, group)
+    return [first.get(own) for own in footage]
+
+
+def _alike(keys: Iterable[Hashable]) -> list[list[int]]:
+    """Gather the places of equal keys."""
+    places = defaultdict(list)
+    for place, key in enumerate(keys):
+        places[key].append(place)
+    return list(places.values())
+
+
+def _joined(count: int, ties: Ties) -> Ints:
+    """Number the clips so that those that are tied, directly or not, share a number."""
+    sets = DisjointSet(range(count))
+    for tie in ties:
+        for number in tie[1:]:
+            sets.merge(tie[0], number)
+    numbers: dict[int, int] = {}
+    return np.array([numbers.setdefault(sets[n], len(numbers)) for n in range(count)], int)
+
+
+def _parts(sides: Ints, ties: Ties) -> bool:
+    """Tell whether any of the sets lies on several sides."""
+    return any(len(set(sides[list(tie)])) > 1 for tie in ties)
+
+
+def _overlapping(examples: Sequence[Example], videos: Ties) -> list[list[int]]:
+    """Gather each video's ranges that overlap, directly or not."""
+    stretches: list[list[int]] = []
+    for video in videos:
+        reach = -math.inf
+        for number in sorted(video, key=lambda number: examples[number].start or 0):
+            if (examples[number].start or 0) >= reach:
+                stretches.append([])
+            stretches[-1].append(number)
+            reach = max(reach, examples[number].end or math.inf)
+    return stretches
+
+
+def _doubts_of_groups(groups: Sequence[str | None], units: Ints) -> Iterator[str]:
+    members = [own for own in _alike(groups) if groups[own[0]] is not None]
+    if _parts(units, members):
+        cause = "the groups share footage" if len(members) > 1 else "all clips are in one group"
+        yield f"{cause}, so a group both teaches and is tested: expect lower figures on another"
+        return
+    for places in _alike(units[own[0]] for own in members):
+        if len(places) > 1:
+            names = ", ".join(repr(groups[members[place][0]]) for place in places)
+            yield f"the groups {names} share a video or its footage, so they count as one"
+
+
+def _doubts_of_actions(examples: Sequence[Example], tested_in: Ints, unit: str) -> Iterator[str]:
     parted = []
-    for label, own in members.items():
-        if len({units[n] for n in own}) > 1 or isinstance(units[own[0]], str):
+    for own in _alike(example.label for example in examples):
+        if is_background(label := examples[own[0]].label):
             continue
-        stretches = _stretches([examples[n] for n in own])
-        if max(stretches) > 0:
+        if not _parts(tested_in, [own]):
+            yield (
+                f"{label!r} counts as wrong: its clips are all in one {unit}, "
+                "so none is left to teach it"
+            )
+        elif len({examples[number].recording for number in own}) == 1:
             parted.append(repr(label))
-            for number, stretch in zip(own, stretches, strict=True):
-                units[number] = label, stretch
-    warning = (
-        f"only one video shows {', '.join(parted)}, so it both teaches and is tested: "
-        "expect lower accuracy on other videos"
-    )
-    return units, [warning] if parted else []
-
-
-def _stretches(ranges: Sequence[Example]) -> list[int]:
-    """Number one video's ranges so that those that overlap, directly or not, share a number."""
-    numbers, current, reach = [0] * len(ranges), -1, 0.0
-    for place, example in sorted(enumerate(ranges), key=lambda item: item[1].start or 0):
-        current += (example.start or 0) >= reach
-        reach = max(reach, math.inf if example.end is None else example.end)
-        numbers[place] = current
-    return numbers
+    if parted:
+        yield (
+            f"only one video shows {', '.join(parted)}, so it both teaches and is tested: "
+            "expect lower accuracy on other videos"
+        )
 
 
 def _deal(units: Ints, classes: Ints, folds: int, seed: int) -> Ints:

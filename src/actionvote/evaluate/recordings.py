@@ -4,19 +4,18 @@ A fold's model is taught the labelled ranges of the other folds. It then reads t
 recordings from start to end, so whatever it finds in their unlabelled time counts against it.
 """
 
-import warnings
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from actionvote.datasets.example import Example, is_background
-from actionvote.errors import ActionVoteWarning, DataError
+from actionvote.errors import DataError
 from actionvote.evaluate.event_results import EventEvaluation
 from actionvote.evaluate.events import Span, iou
-from actionvote.evaluate.folds import Folds, make_folds
+from actionvote.evaluate.held_out import extract_and_plan
 from actionvote.model.changes import ActorBoxes, actor_boxes_from
 from actionvote.model.examples import Teaching, as_examples
 from actionvote.recognizer.detection import Recording
@@ -65,12 +64,15 @@ def evaluate_recordings(
     examples = as_examples(data, None, None, background=background)
     _check(examples)
     annotated = actor_boxes_from(actor_boxes)
-    step = part_of(progress, 0, _EXTRACTION_SHARE)
-    clips = recognizer.extract_clips(examples, progress=step, on_error=on_error)
+    clips, plan = extract_and_plan(
+        examples,
+        recognizer,
+        folds=folds,
+        whole_videos=True,
+        progress=part_of(progress, 0, _EXTRACTION_SHARE),
+        on_error=on_error,
+    )
     examples = [clip.example for clip in clips]
-    plan = recording_folds(examples, folds=folds, seed=recognizer.seed)
-    for warning in plan.warnings:
-        warnings.warn(warning, ActionVoteWarning, stacklevel=2)
 
     found: list[Event] = []
     truth: list[Span] = []
@@ -108,40 +110,8 @@ def evaluate_recordings(
         model.model.settings,
         rules,
         plan.description,
-        plan.warnings,
+        warnings=plan.warnings,
     )
-
-
-def recording_folds(
-    examples: Sequence[Example], *, folds: int | None = None, seed: int = 0
-) -> Folds:
-    """Plan folds as `make_folds` does, but keep each recording whole.
-
-    Groups that share a recording count as one. If that leaves one group, recordings are the units.
-    """
-    recordings = _by_recording(examples)
-    if len(recordings) < 2:
-        raise DataError(["scoring events needs at least two recordings: one to teach, one to test"])
-    units = {own[0].recording: number for number, own in enumerate(recordings)}
-    joined, first_of = dict(units), dict[str, Hashable]()
-    for example in examples:
-        if example.group is not None:
-            keep = joined[first_of.setdefault(example.group, example.recording)]
-            if (drop := joined[example.recording]) != keep:
-                joined = {key: keep if unit == drop else unit for key, unit in joined.items()}
-    grouped = bool(first_of) and len(set(joined.values())) > 1
-    units = joined if grouped else units
-    plan = make_folds(
-        [replace(example, group=str(units[example.recording])) for example in examples],
-        folds=folds,
-        seed=seed,
-    )
-    if grouped:
-        return plan
-    doubts = [line.replace("in one group", "in one recording") for line in plan.warnings]
-    if first_of:
-        doubts.append("one group both teaches and is tested: expect lower scores on another")
-    return Folds(plan.tested_in, plan.description.replace("group", "recording"), tuple(doubts))
 
 
 def box_overlaps(recording: Recording, annotated: Records) -> list[float]:

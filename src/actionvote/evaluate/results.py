@@ -10,6 +10,7 @@ import numpy as np
 
 from actionvote.datasets.example import Example, is_background
 from actionvote.evaluate.tally import Tally
+from actionvote.evaluate.wording import percent
 from actionvote.model.clips import describe_range
 from actionvote.model.settings import Settings
 from actionvote.results.types import Prediction
@@ -28,8 +29,8 @@ class Outcome:
 
     @property
     def right(self) -> bool:
-        """Whether the top score names the true action, refused or not."""
-        return self.prediction.top == self.example.label
+        """Whether it got its true label. A refusal is right for ``background`` alone."""
+        return self.refused if self.is_background else self.prediction.label == self.example.label
 
     @property
     def refused(self) -> bool:
@@ -65,7 +66,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class ActionFigures:
-    """How one action fared. Recall, precision and F1 go by the top score."""
+    """How one action fared. A refusal lowers recall, and a named ``background`` clip precision."""
 
     clips: int
     recall: float
@@ -97,8 +98,8 @@ class Band:
 class Evaluation:
     """The answers for all clips, and the figures read from them.
 
-    Clips of the ``background`` class stand apart: they are right when refused, and count in no
-    figure but `background`.
+    A refused clip is wrong. Clips of the ``background`` class stand apart: refusing them raises no
+    figure but `background`, and naming one is a mistake.
     """
 
     outcomes: tuple[Outcome, ...]
@@ -110,7 +111,7 @@ class Evaluation:
     warnings: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        accuracy = f"mean class accuracy {self.mean_class_accuracy:.1%}"
+        accuracy = f"mean class accuracy {percent(self.mean_class_accuracy)}"
         return f"<Evaluation of {len(self.outcomes)} clips, {self.protocol}: {accuracy}>"
 
     @cached_property
@@ -120,19 +121,19 @@ class Evaluation:
 
     @cached_property
     def tally(self) -> Tally:
-        """The count by top score."""
-        truths = [outcome.example.label for outcome in self.scored]
-        return Tally.count(truths, [outcome.prediction.top for outcome in self.scored])
-
-    @cached_property
-    def tally_with_refusals(self) -> Tally:
-        """The count by label, so that a refusal is wrong."""
+        """The count by the label that `predict` would give."""
         truths = [outcome.example.label for outcome in self.scored]
         return Tally.count(truths, [outcome.prediction.label for outcome in self.scored])
 
+    @cached_property
+    def top_score_tally(self) -> Tally:
+        """The count by top score, as if nothing were refused."""
+        truths = [outcome.example.label for outcome in self.scored]
+        return Tally.count(truths, [outcome.prediction.top for outcome in self.scored])
+
     @property
     def mean_class_accuracy(self) -> float:
-        """From 0 to 1, by top score. A clip without points is wrong."""
+        """From 0 to 1."""
         return self.tally.mean_class_accuracy
 
     @property
@@ -141,7 +142,7 @@ class Evaluation:
 
     @property
     def confusion(self) -> Ints:
-        """Counts of clips: rows are the true `labels` and columns the top scores."""
+        """Counts of clips: rows are the true `labels` and columns the answers, refusals aside."""
         return self.tally.confusion
 
     @property
@@ -156,33 +157,34 @@ class Evaluation:
 
     @property
     def mistakes(self) -> list[Outcome]:
-        """The wrong answers, the most confident first."""
-        wrong = [outcome for outcome in self.scored if not outcome.right]
-        return sorted(wrong, key=lambda outcome: -outcome.prediction.confidence)
+        """The wrong answers and then the wrong refusals, each the most confident first."""
+        wrong = [outcome for outcome in self.outcomes if not outcome.right]
+        return sorted(wrong, key=lambda outcome: (outcome.refused, -outcome.prediction.confidence))
 
     @property
     def actions(self) -> dict[str, ActionFigures]:
         tally = self.tally
-        refused = Counter(outcome.example.label for outcome in self.scored if outcome.refused)
-        columns = tally.clips, tally.recalls, tally.precisions, tally.unanswered
+        named = Counter(outcome.prediction.label for outcome in self.outcomes)
+        blank = Counter(o.example.label for o in self.scored if o.prediction.top is None)
+        columns = tally.clips, tally.confusion.diagonal(), tally.recalls, tally.unanswered
         return {
             label: ActionFigures(
                 clips=clips,
                 recall=recall,
-                precision=precision,
-                f1=2 * recall * precision / (recall + precision or 1),
-                refused=refused[label],
-                no_points=no_points,
+                precision=right / max(named[label], 1),
+                f1=2 * right / (clips + named[label]),
+                refused=refused,
+                no_points=blank[label],
             )
-            for label, clips, recall, precision, no_points in zip(
+            for label, clips, right, recall, refused in zip(
                 tally.labels, *(column.tolist() for column in columns), strict=True
             )
         }
 
     @property
     def reliability(self) -> list[Band]:
-        """Accuracy by confidence, for each fifth of its range into which an answer falls."""
-        answered = [outcome for outcome in self.scored if outcome.prediction.top is not None]
+        """How often a given label is right, for each fifth of the confidence range that has one."""
+        answered = [outcome for outcome in self.outcomes if not outcome.refused]
         confidence = np.array([outcome.prediction.confidence for outcome in answered])
         right = np.array([outcome.right for outcome in answered])
         band = np.minimum(np.floor(confidence * CONFIDENCE_BANDS), CONFIDENCE_BANDS - 1)
@@ -194,16 +196,13 @@ class Evaluation:
     def as_dict(self) -> dict[str, Any]:
         """Return what ``actionvote evaluate --json`` prints."""
         return {
-            "mean_class_accuracy": self.mean_class_accuracy,
-            "accuracy": self.tally.accuracy,
+            **_accuracies(self.tally),
             "labels": list(self.labels),
             "confusion": self.confusion.tolist(),
-            "no_points": int(self.tally.unanswered.sum()),
+            "no_points": int(self.top_score_tally.unanswered.sum()),
             "refused": self.refused,
-            "with_refusals": {
-                "mean_class_accuracy": self.tally_with_refusals.mean_class_accuracy,
-                "accuracy": self.tally_with_refusals.accuracy,
-            },
+            "with_refusals": _accuracies(self.tally),
+            "by_top_score": _accuracies(self.top_score_tally),
             "background": dict(zip(("refused", "clips"), self.background, strict=True)),
             "actions": {label: asdict(figures) for label, figures in self.actions.items()},
             "reliability": [asdict(band) for band in self.reliability],
@@ -213,3 +212,7 @@ class Evaluation:
             "warnings": list(self.warnings),
             "clips": [outcome.as_dict() for outcome in self.outcomes],
         }
+
+
+def _accuracies(tally: Tally) -> dict[str, float]:
+    return {"mean_class_accuracy": tally.mean_class_accuracy, "accuracy": tally.accuracy}

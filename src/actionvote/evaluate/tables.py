@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from actionvote.evaluate.results import Evaluation
 from actionvote.evaluate.tally import Tally
+from actionvote.evaluate.wording import percent
 from actionvote.model.settings import Settings
 
 
@@ -21,17 +22,12 @@ class Table:
     """Only in a confusion matrix: each cell's part of its row, from 0 to 1."""
 
 
-def percent(share: float | None, *, digits: int = 1) -> str:
-    """Spell a share from 0 to 1, or a dash where there is none."""
-    return "-" if share is None else f"{share:.{digits}%}"
-
-
 def confusion_table(tally: Tally, *, title: str, in_percent: bool = False) -> Table:
-    """Lay out a confusion matrix, with a last column for clips without points if there are any."""
-    header = ["", *tally.labels, *["no points"] * bool(tally.unanswered.any())]
+    """Lay out a confusion matrix, with a last column for refused clips if there are any."""
+    header = ["", *tally.labels, *["refused"] * bool(tally.unanswered.any())]
     counts = [
-        [*row, unanswered][: len(header) - 1]
-        for row, unanswered in zip(tally.confusion.tolist(), tally.unanswered.tolist(), strict=True)
+        [*row, rest][: len(header) - 1]
+        for row, rest in zip(tally.confusion.tolist(), tally.unanswered.tolist(), strict=True)
     ]
     shares = [[count / max(sum(row), 1) for count in row] for row in counts]
     cells = [[f"{100 * s:.1f}" for s in row] for row in shares] if in_percent else counts
@@ -48,9 +44,7 @@ def action_table(evaluation: Evaluation) -> Table:
         for label, own in evaluation.actions.items()
         if own.clips
     ]
-    note = (
-        "Recall and precision go by the top score. A refused clip would get no label from predict."
-    )
+    note = "A refused clip would get no label from predict, and counts as wrong."
     return Table("Actions", ["Action", "Clips", "Recall", "Precision", "Refused"], rows, note)
 
 
@@ -62,8 +56,11 @@ def headlines(evaluation: Evaluation) -> list[tuple[str, str]]:
         (f"{tally.right:,} of {tally.total:,}", "clips right"),
     ]
     if evaluation.refused:
-        strict = percent(evaluation.tally_with_refusals.mean_class_accuracy)
-        figures += [(f"{evaluation.refused:,}", "refused"), (strict, "with refusals as wrong")]
+        lenient = percent(evaluation.top_score_tally.mean_class_accuracy)
+        figures += [
+            (f"{evaluation.refused:,}", "refused, and so wrong"),
+            (lenient, "if the refused took their top score"),
+        ]
     refused, clips = evaluation.background
     if clips:
         figures.append((f"{refused:,} of {clips:,}", "background clips refused"))

@@ -47,11 +47,6 @@ class Tally:
         return np.asarray(self.confusion.diagonal() / np.maximum(self.clips, 1))
 
     @property
-    def precisions(self) -> Floats:
-        """The share of each answer that was right; 0 for one that was never given."""
-        return np.asarray(self.confusion.diagonal() / np.maximum(self.confusion.sum(axis=0), 1))
-
-    @property
     def right(self) -> int:
         return int(self.confusion.trace())
 

@@ -14,16 +14,25 @@ from actionvote.search.index import build_index
 from actionvote.video.frames import RATE
 
 CANDIDATES = 3
-TWIN_SHARE = 1 / 3
-"""Re-encoded clips mostly have over half, and other takes under a fifth."""
+DENSE_TWIN_SHARE = 1 / 3
+"""Re-encoded clips mostly have more, and other takes under a fifth."""
+SPARSE_TWIN_SHARE = 1 / 2
+"""Interest points outlast encoding better, but two people in step can share nearly half."""
 
 _SAME_FRAME = 1.5
 _SAME_PLACE = 3.0  # working pixels
 _COMPARED = 500  # a clip's first points
 
 
-def find_duplicates(bags: Sequence[Bag]) -> list[list[TaughtClip]]:
+def find_duplicates(bags: Sequence[Bag], *, dense: bool = True) -> list[list[TaughtClip]]:
     """Return the sets of two or more clips that show the same footage, in the order given."""
+    sets = duplicate_numbers(bags, dense=dense)
+    return [[bags[number].clip for number in numbers] for numbers in sets]
+
+
+def duplicate_numbers(bags: Sequence[Bag], *, dense: bool) -> list[list[int]]:
+    """Return the same sets, as places in `bags`. `dense` is that of the features' family."""
+    enough = DENSE_TWIN_SHARE if dense else SPARSE_TWIN_SHARE
     first: dict[tuple[str, str], int] = {}
     sets = np.array([first.setdefault(bag.clip.identity, n) for n, bag in enumerate(bags)])
     distinct = [n for n in first.values() if bags[n].clip.points >= FEW_POINTS]
@@ -32,12 +41,12 @@ def find_duplicates(bags: Sequence[Bag]) -> list[list[TaughtClip]]:
         nearest, _ = build_index(means, metric="l1").search(means, CANDIDATES + 1)
         for one, rows in zip(distinct, nearest, strict=True):
             for other in (distinct[row] for row in rows if row >= 0):
-                if sets[one] != sets[other] and _twin_share(bags[one], bags[other]) >= TWIN_SHARE:
+                if sets[one] != sets[other] and _twin_share(bags[one], bags[other]) >= enough:
                     sets[sets == sets[other]] = sets[one]
-    members: dict[int, list[TaughtClip]] = {}
-    for number, bag in zip(sets.tolist(), bags, strict=True):
-        members.setdefault(number, []).append(bag.clip)
-    return [clips for clips in members.values() if len(clips) > 1]
+    members: dict[int, list[int]] = {}
+    for number, own_set in enumerate(sets.tolist()):
+        members.setdefault(own_set, []).append(number)
+    return [numbers for numbers in members.values() if len(numbers) > 1]
 
 
 def _twin_share(one: Bag, other: Bag) -> float:

@@ -9,7 +9,8 @@ from actionvote.datasets.names import KTH_ACTIONS
 from actionvote.evaluate.paper import published
 from actionvote.evaluate.paper.experiment import INDEXES, NEIGHBORS, Experiment, Trial, Variant
 from actionvote.evaluate.paper.reproduction import Reproduction
-from actionvote.evaluate.tables import Table, confusion_table, percent
+from actionvote.evaluate.tables import Table, confusion_table
+from actionvote.evaluate.wording import percent
 
 NAMES = {"vote": "Vote-1NN", "nbnn": "NBNN", "bow-chi2": "SVM + chi2", "bow-pmk": "SVM + PMK"}
 INDEX_NAMES = {"exact": "Exact", "kdforest": "Forest"}

@@ -12,8 +12,8 @@ from actionvote.evaluate.tables import (
     confusion_table,
     describe_method,
     headlines,
-    percent,
 )
+from actionvote.evaluate.wording import percent
 from actionvote.model.settings import Settings
 from actionvote.runtime.files import StrPath
 
@@ -40,7 +40,7 @@ def evaluation_page(evaluation: Evaluation, *, title: str) -> Page:
         title,
         f"{len(evaluation.outcomes):,} clips; {evaluation.protocol}.",
         headlines(evaluation),
-        notices(evaluation.warnings),
+        evaluation.warnings,
         [
             Section(confusion.title, table=confusion, narrow=narrow),
             Section(actions.title, table=actions, narrow=narrow),
@@ -50,11 +50,6 @@ def evaluation_page(evaluation: Evaluation, *, title: str) -> Page:
         ],
         footer(evaluation.settings),
     )
-
-
-def notices(warnings: Sequence[str]) -> list[str]:
-    """Make sentences of warnings."""
-    return [warning[:1].upper() + warning[1:] for warning in warnings]
 
 
 def footer(settings: Settings) -> str:
@@ -71,15 +66,20 @@ def _learning(curve: Sequence[CurvePoint]) -> Section:
         return Section(title, text, narrow=True)
     clips = [round(step.clips_per_action, 1) for step in curve]
     accuracies = [step.mean_class_accuracy for step in curve]
+    # A step back up to where the curve has been is no gain.
+    best = max(range(len(curve) - 1), key=lambda step: (accuracies[step], step))
+    falls = (max(accuracies[:step]) - accuracies[step] for step in range(1, len(curve)))
     if accuracies[-1] >= _NEARLY_PERFECT:
         advice = "Not for clips like these: there is little left to gain."
-    elif accuracies[-1] - accuracies[-2] >= _WORTHWHILE_GAIN:
+    elif accuracies[-1] - accuracies[best] >= _WORTHWHILE_GAIN:
         advice = "Probably: accuracy is still rising."
+    elif max(falls) >= _WORTHWHILE_GAIN:
+        advice = "The curve cannot tell: it also falls, so which clips are taught matters more."
     else:
         advice = "More of the same may not help, so look at the mistakes first."
     text = (
-        f"{advice} From {clips[-2]:g} to {clips[-1]:g} taught clips of each action, it went "
-        f"from {percent(accuracies[-2])} to {percent(accuracies[-1])}."
+        f"{advice} From {clips[best]:g} to {clips[-1]:g} taught clips of each action, it went "
+        f"from {percent(accuracies[best])} to {percent(accuracies[-1])}."
     )
     chart = line_chart(
         [Line("", clips, accuracies, [percent(share, digits=0) for share in accuracies])],
@@ -93,7 +93,7 @@ def _learning(curve: Sequence[CurvePoint]) -> Section:
 def _reliability(evaluation: Evaluation) -> Section:
     title, bands = "Can I trust the confidence?", evaluation.reliability
     if not bands:
-        return Section(title, "No clip had any points, so none got an answer.", narrow=True)
+        return Section(title, "Every clip was refused, so none got an answer.", narrow=True)
     measured = Line(
         "measured",
         [band.confidence for band in bands],
@@ -114,9 +114,9 @@ def _reliability(evaluation: Evaluation) -> Section:
 
 def _mistakes(mistakes: Sequence[Outcome]) -> Section:
     if not mistakes:
-        return Section("Mistakes", "None: the top score named every clip rightly.")
+        return Section("Mistakes", "None: every clip got the right answer.")
     shown = mistakes[:MOST_MISTAKES]
-    text = "The most confident come first: they often point to a wrong label in the data."
+    text = "The most confident come first, as they often point to a wrong label. Refusals follow."
     if len(shown) < len(mistakes):
         text += f" These are {len(shown)} of {len(mistakes):,}; the JSON output has them all."
     return Section("Mistakes", text, cards=[_card(outcome) for outcome in shown])
@@ -127,9 +127,10 @@ def _card(outcome: Outcome) -> Card:
     lines = [outcome.describe_clip()]
     if prediction.top is None:
         title = f"{truth}, but no points were found"
+    elif outcome.refused:
+        title = f"{truth}, refused; nearest was {prediction.top}"
     else:
-        refusal = ", refused" if outcome.refused else ""
-        title = f"{truth}, taken for {prediction.top} ({prediction.confidence:.0%}{refusal})"
+        title = f"{truth}, taken for {prediction.label} ({prediction.confidence:.0%})"
     lines += [
         f"Most like the taught clip {Path(source.video).name} at {source.start:.1f}\N{NBSP}s"
         for source in prediction.evidence[:1]

@@ -5,8 +5,8 @@ no script and load nothing.
 """
 
 import base64
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import jinja2
 
@@ -37,6 +37,37 @@ class Card:
 
 
 @dataclass(frozen=True)
+class Bar:
+    """Some time on a timeline, whose whole runs from 0 to 1."""
+
+    start: float
+    end: float
+    text: str
+    marked: bool = False
+
+
+@dataclass(frozen=True)
+class TimelineRow:
+    """One action's true and found events, and the time that only one side has."""
+
+    label: str
+    color: str
+    true: Sequence[Bar]
+    found: Sequence[Bar]
+    differences: Sequence[Bar]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """One video's actions along time."""
+
+    video: str
+    summary: str
+    rows: Sequence[TimelineRow]
+    ticks: Sequence[tuple[float, str]]
+
+
+@dataclass(frozen=True)
 class Section:
     """A heading, then whichever of the other parts are given."""
 
@@ -45,8 +76,9 @@ class Section:
     chart: Image | None = None
     table: Table | None = None
     cards: Sequence[Card] = ()
-    picture: Image | None = None
-    """Unlike a chart, it takes the whole width."""
+    legend: Mapping[str, str] = field(default_factory=dict)
+    """The chart's colours, by name."""
+    timelines: Sequence[Timeline] = ()
     narrow: bool = False
     """Whether it may share a row with its neighbour."""
 

@@ -14,6 +14,7 @@ from actionvote.errors import InputError
 from actionvote.evaluate.report.page import Image
 from actionvote.evaluate.results import Outcome
 from actionvote.export.render import draw_stills
+from actionvote.runtime.arrays import Floats
 from actionvote.video.source import open_video
 
 _COLORS = "#1d58ba", "#c2410c", "#0f8a6c", "#7c4dbe"
@@ -73,9 +74,26 @@ def line_chart(
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         if len(lines) > 1:
             axes.legend()
-        drawing = io.BytesIO()
-        figure.savefig(drawing, format="svg", metadata={"Date": None, "Creator": None})
-    return Image(drawing.getvalue(), "image/svg+xml", f"{y_label} against: {x_label}")
+        return _as_svg(figure, f"{y_label} against: {x_label}")
+
+
+def totals_chart(actions: Sequence[tuple[str, Floats]]) -> Image:
+    """Plot each action's ``(videos, 2)`` true and found seconds, in its colour."""
+    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+        figure = Figure(figsize=(5.4, 3.6), layout="constrained")
+        axes = figure.add_subplot(xlabel="True seconds", ylabel="Found seconds")
+        axes.axline((0, 0), slope=1, linestyle="--", color="#a9b1bd", linewidth=1)
+        for color, totals in actions:
+            axes.plot(*totals.T, "o", color=color, ms=5, alpha=0.8, mew=0, clip_on=False)
+        most = 1.05 * max(float(totals.max()) for _, totals in actions) or 1
+        axes.set(xlim=(0, most), ylim=(0, most))
+        return _as_svg(figure, "Found against true seconds")
+
+
+def _as_svg(figure: Figure, description: str) -> Image:
+    drawing = io.BytesIO()
+    figure.savefig(drawing, format="svg", metadata={"Date": None, "Creator": None})
+    return Image(drawing.getvalue(), "image/svg+xml", description)
 
 
 def clip_stills(outcome: Outcome, *, count: int) -> list[Image]:

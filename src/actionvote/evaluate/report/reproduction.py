@@ -8,7 +8,7 @@ from actionvote.evaluate.paper.reproduction import Reproduction
 from actionvote.evaluate.report.page import Card, Image, Page, Section
 from actionvote.evaluate.report.pictures import Line, clip_stills, line_chart
 from actionvote.evaluate.results import Outcome
-from actionvote.evaluate.tables import percent
+from actionvote.evaluate.wording import percent
 from actionvote.runtime.files import StrPath
 
 _SOURCE = (
