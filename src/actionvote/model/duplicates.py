@@ -14,13 +14,13 @@ from actionvote.search.index import build_index
 from actionvote.video.frames import RATE
 
 CANDIDATES = 3
-DENSE_TWIN_SHARE = 1 / 3
-"""Re-encoded clips mostly have more, and other takes under a fifth."""
-SPARSE_TWIN_SHARE = 1 / 2
-"""Interest points outlast encoding better, but two people in step can share nearly half."""
+TWIN_SHARE = 1 / 3
+"""Re-encoded clips mostly have more, and other takes mostly under a fifth."""
 
 _SAME_FRAME = 1.5
-_SAME_PLACE = 3.0  # working pixels
+# Working pixels. Interest points keep their places through encoding, and need the narrow limit:
+# those of two people who move in step are often within the wide one.
+_SAME_PLACE_DENSE, _SAME_PLACE_SPARSE = 3.0, 1.25
 _COMPARED = 500  # a clip's first points
 
 
@@ -32,7 +32,7 @@ def find_duplicates(bags: Sequence[Bag], *, dense: bool = True) -> list[list[Tau
 
 def duplicate_numbers(bags: Sequence[Bag], *, dense: bool) -> list[list[int]]:
     """Return the same sets, as places in `bags`. `dense` is that of the features' family."""
-    enough = DENSE_TWIN_SHARE if dense else SPARSE_TWIN_SHARE
+    near = _SAME_PLACE_DENSE if dense else _SAME_PLACE_SPARSE
     first: dict[tuple[str, str], int] = {}
     sets = np.array([first.setdefault(bag.clip.identity, n) for n, bag in enumerate(bags)])
     distinct = [n for n in first.values() if bags[n].clip.points >= FEW_POINTS]
@@ -41,7 +41,9 @@ def duplicate_numbers(bags: Sequence[Bag], *, dense: bool) -> list[list[int]]:
         nearest, _ = build_index(means, metric="l1").search(means, CANDIDATES + 1)
         for one, rows in zip(distinct, nearest, strict=True):
             for other in (distinct[row] for row in rows if row >= 0):
-                if sets[one] != sets[other] and _twin_share(bags[one], bags[other]) >= enough:
+                if sets[one] == sets[other]:
+                    continue
+                if _twin_share(bags[one], bags[other], near) >= TWIN_SHARE:
                     sets[sets == sets[other]] = sets[one]
     members: dict[int, list[int]] = {}
     for number, own_set in enumerate(sets.tolist()):
@@ -49,11 +51,11 @@ def duplicate_numbers(bags: Sequence[Bag], *, dense: bool) -> list[list[int]]:
     return [numbers for numbers in members.values() if len(numbers) > 1]
 
 
-def _twin_share(one: Bag, other: Bag) -> float:
+def _twin_share(one: Bag, other: Bag, near: float) -> float:
     index = build_index(other.descriptors[:_COMPARED], metric="l1", kind="exact")
     rows, _ = index.search(one.descriptors[:_COMPARED], 1)
     ours, theirs = one.points[:_COMPARED], other.points[rows[:, 0]]
     shift = ((one.clip.start or 0) - (other.clip.start or 0)) * RATE
     same_time = abs(ours["frame"] - theirs["frame"] - shift) <= _SAME_FRAME
-    same_place = np.hypot(ours["x"] - theirs["x"], ours["y"] - theirs["y"]) <= _SAME_PLACE
+    same_place = np.hypot(ours["x"] - theirs["x"], ours["y"] - theirs["y"]) <= near
     return float(np.mean(same_time & same_place))
