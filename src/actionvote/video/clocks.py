@@ -1,6 +1,7 @@
 """The times of a live source: its own, and how they run against the wall's."""
 
 from actionvote.video.backlog import OUTRUN
+from actionvote.video.bursts import LARGEST
 from actionvote.video.frame_index import CLOCK_JUMP
 
 
@@ -10,10 +11,18 @@ class Clock:
     def __init__(self, start: float, step: float) -> None:
         self.step, self.time = step, start - step
         self._offset: float | None = None
+        self._stamp: float | None = None
+        self._ties = 0  # how many more frames may share the last stamp, as those of a burst do
 
     def read(self, stamp: float | None) -> float:
         expected = self.time + self.step
-        if stamp is None:
+        if stamp is not None and stamp != self._stamp:
+            # Only stamps that have been seen to move are believed when they stand still.
+            self._stamp, self._ties = stamp, 0 if self._stamp is None else LARGEST
+        elif stamp is not None and self._ties:
+            self._ties -= 1
+            return round(self.time, 9)
+        else:
             self.time = expected
             return round(expected, 9)
         if self._offset is None or not -1 < stamp + self._offset - self.time <= CLOCK_JUMP:

@@ -16,6 +16,7 @@ from av.video.stream import VideoStream
 
 from actionvote.errors import InputError
 from actionvote.runtime.arrays import Array, Floats, Ints, Records
+from actionvote.video.bursts import spread_bursts
 from actionvote.video.container import has_flag, is_self_describing
 from actionvote.video.damage import Loss, find_damage, skips_packets
 from actionvote.video.frames import RATE
@@ -51,7 +52,7 @@ class FrameIndex:
     reorder_depth: int | None
     """How many frames the decoder holds back, where knowing that spares probing the file again."""
     offset: float = 0.0
-    """Seconds from the container's start to the first frame."""
+    """Seconds from the container's start to the first frame. Negative if it opens with a burst."""
     container_duration: float = 0.0
     """Seconds from the container's start to the end of its sound, or 0 without any."""
 
@@ -86,23 +87,31 @@ def scan(stream: VideoStream, name: str, *, fps: float | None = None) -> FrameIn
     ordered = stream.container.format.name != "avi" and bool(np.isfinite(pts).all())
     stamps = pts if ordered else np.where(np.isnan(dts), pts, dts)
     unit = float(stream.time_base or 0)
-    step = _usual_step(stamps * unit) or 1 / stated_rate(stream)
-    if _usual_step(stamps) is None:
+    usual = _usual_step(stamps * unit)
+    step = usual or 1 / stated_rate(stream)
+    if usual is None:
         seconds, restarts = np.arange(len(packets)) * step, np.empty(0, np.intp)
     else:
         seconds = _fill_in((stamps - np.nanmin(stamps)) * unit, step)
-        arrival = _fill_in((dts - np.nanmin(stamps)) * unit, step) if _usual_step(dts) else seconds
+        dated = _usual_step(dts * unit) is not None
+        arrival = _fill_in((dts - np.nanmin(stamps)) * unit, step) if dated else seconds
         broadcast = has_flag(stream.container, Flags.ts_discont)
         restarts = _find_restarts(arrival, step, CLOCK_JUMP if broadcast else MAX_PAUSE)
         _join_clocks(seconds, restarts, step)
 
     order = np.flatnonzero(shown)[np.argsort(seconds[shown], kind="stable")]
+    stamped = seconds[order] - seconds[order[0]]
+    times = spread_bursts(stamped)
+    offset, container_duration = _place(stream, stamps[order[0]] * unit)
+    last = packets["length"][order[-1]] * unit
+    if times is not stamped:
+        offset, times, last = round(offset + float(times[0]), 6), times - times[0], step
+        if not np.diff(stamped).all():  # Equal stamps do not tell how frames are reordered.
+            order = np.sort(order)
     numbers = np.full(len(packets), -1, np.int32)
     numbers[order] = np.arange(len(order))
-    times = seconds[order] - seconds[order[0]]
-    last = packets["length"][order[-1]] * unit
     if fps is not None:
-        times, last = np.arange(len(order)) / fps, 1 / fps
+        times, last, offset, container_duration = np.arange(len(order)) / fps, 1 / fps, 0.0, 0.0
     elif not (ordered and 0 < last < CLOCK_JUMP):
         last = step
     # Rounding makes a frame at 25 frames/s fall exactly on its working frame.
@@ -117,7 +126,6 @@ def scan(stream: VideoStream, name: str, *, fps: float | None = None) -> FrameIn
         corrupt[np.maximum(restarts - back, 0)] = False
     suspects = times[numbers[corrupt & shown]]
     gaps = times[numbers[[index for index in strays if shown[index]]]]
-    offset, container_duration = (0.0, 0.0) if fps else _place(stream, stamps[order[0]] * unit)
     return FrameIndex(
         times=times,
         duration=duration,
@@ -178,11 +186,11 @@ def _list_packets(stream: VideoStream) -> tuple[Records, list[int], str | None]:
     return np.frombuffer(rows, PACKET), strays, failure
 
 
-def _usual_step(stamps: Floats) -> float | None:
-    """The median step between timestamps, or None if they tell no frames apart."""
-    steps = np.diff(np.sort(stamps[np.isfinite(stamps)]))
+def _usual_step(seconds: Floats) -> float | None:
+    """The median step between frames, or None if their timestamps do not tell them apart."""
+    steps = np.diff(spread_bursts(np.sort(seconds[np.isfinite(seconds)])))
     steps = steps[steps > 0]
-    return float(np.median(steps)) if len(steps) > len(stamps) // 50 else None
+    return float(np.median(steps)) if len(steps) > len(seconds) // 50 else None
 
 
 def stated_rate(stream: VideoStream) -> float:

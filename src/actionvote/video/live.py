@@ -10,10 +10,12 @@ from actionvote.runtime.arrays import Array
 from actionvote.runtime.files import StrPath
 from actionvote.video.addresses import is_live, redact
 from actionvote.video.backlog import Backlog, join_frames
+from actionvote.video.bursts import Spreader
 from actionvote.video.damage import Loss
+from actionvote.video.depth import Exposure, check_pixels
 from actionvote.video.frame_index import CLOCK_JUMP
 from actionvote.video.frames import RATE, Box, Frames
-from actionvote.video.pictures import Reducer, as_pictures, find_layout, plan_geometry
+from actionvote.video.pictures import Picture, Reducer, find_layout, plan_geometry
 from actionvote.video.receiver import Receiver
 from actionvote.video.resample import Resampler, count_frames
 
@@ -105,6 +107,7 @@ class Pusher:
         self._reducer: Reducer | None = None
         self._resampler: Resampler | None = None
         self._number, self._origin, self._time = 0, 0.0, -self._step
+        self._exposure, self._spreader = Exposure(), Spreader[tuple[int, Picture]]()
 
     def push(self, picture: Array, time: float | None = None) -> Frames | None:
         """Take a ``(row, column[, RGB])`` picture, and return the frames that it completes.
@@ -112,7 +115,7 @@ class Pusher:
         `time` is in seconds on any clock; results count from the first picture. After a pause of
         over ten seconds `Frames.start` jumps. The picture's memory may be reused at once.
         """
-        picture = as_pictures(picture[None], self._NAME)[0].copy()
+        picture = check_pixels(picture[None], self._NAME)[0].copy()
         if self._reducer is None:
             layout = find_layout(picture, self._NAME)
             geometry = plan_geometry(layout, self._NAME, size=self._size, region=self._region)
@@ -123,13 +126,14 @@ class Pusher:
         # A clock that counts from 1970 is only good to a microsecond.
         seconds = round(now, 9 if time is None else 6)
         ended = self.flush() if now - self._time > CLOCK_JUMP else None
+        timed = self._spreader.feed(seconds, (self._number, self._exposure(picture)))
         if self._resampler is None:
-            start = round(seconds * RATE)
+            start = round(self._spreader.time * RATE)
             self._resampler = Resampler(self._reducer, blend=self._blend, chunk=1, start=start)
             if self._number and now - self._time > CLOCK_JUMP:
                 text = f"no frames from {self._time:.2f} s to {now:.2f} s"
                 self._resampler.report(Loss(-inf, text))
-        chunks = list(self._resampler.feed(self._number, seconds, picture))
+        chunks = self._resample(timed)
         self._number, self._time = self._number + 1, now
         return join_frames(chunks) if chunks else ended
 
@@ -137,7 +141,13 @@ class Pusher:
         """Return the frames that were waiting for a next picture."""
         if self._resampler is None:
             return None
-        last = round(self._time, 6)
-        chunks = list(self._resampler.finish(count_frames(last, last + self._step)))
+        chunks = self._resample(self._spreader.flush())
+        last = round(self._spreader.time, 6)
+        chunks += self._resampler.finish(count_frames(last, last + self._step))
         self._resampler = None
         return replace(join_frames(chunks), last=True) if chunks else None
+
+    def _resample(self, timed: list[tuple[float, tuple[int, Picture]]]) -> list[Frames]:
+        assert self._resampler is not None
+        feed = self._resampler.feed
+        return [chunk for time, (number, picture) in timed for chunk in feed(number, time, picture)]

@@ -1,17 +1,18 @@
-"""Telling videos from the other files in a folder, by their names."""
+"""Telling videos from the other files in a folder, by their names and a TIFF by its pages."""
 
 import re
 from collections import Counter
 from pathlib import Path
 
 from actionvote.runtime.stamps import Stamp
+from actionvote.video.tiff import TIFF_SUFFIXES, is_stack
 
 _VIDEOS = (
     ".264 .265 .3g2 .3gp .apng .asf .avi .cine .dav .divx .dv .f4v .flv .gif .h264 .h265 .hevc "
     ".ivf .m2t .m2ts .m2v .m4v .mjpeg .mjpg .mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .nut .ogv "
     ".qt .rm .rmvb .ser .tod .ts .vob .webm .wmv .wtv .y4m"
 )
-VIDEO_SUFFIXES = frozenset(_VIDEOS.split())
+VIDEO_SUFFIXES = frozenset(_VIDEOS.split()) | TIFF_SUFFIXES
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
@@ -28,6 +29,11 @@ def has_video_suffix(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES and not is_stray(path)
 
 
+def is_video_file(path: Path) -> bool:
+    """Whether a search of its folder takes `path` for a video."""
+    return has_video_suffix(path) and (path.suffix.lower() not in TIFF_SUFFIXES or is_stack(path))
+
+
 def numbered_images(folder: Path) -> list[Path]:
     """Return the frames in `folder` by number, or nothing if it is not a folder of frames.
 
@@ -35,16 +41,20 @@ def numbered_images(folder: Path) -> list[Path]:
     Images that lie beside videos or folders are thumbnails.
     """
     entries = [entry for entry in folder.iterdir() if not is_stray(entry)]
-    numbered = []
+    numbered, others = [], []
     for entry in entries:
         if entry.suffix.lower() not in IMAGE_SUFFIXES:
-            if has_video_suffix(entry) or entry.is_dir():
+            if is_video_file(entry) or entry.is_dir():
                 return []
         elif match := _NUMBERED.fullmatch(entry.stem):
             numbered.append(((match[1], match[3]), int(match[2]), entry))
+        else:
+            others.append(entry)
     numbered.sort()
     for pattern, count in Counter(pattern for pattern, _, _ in numbered).most_common(1):
-        if count > 1:
+        # Numbered TIFFs may each be a video. One of each set is opened to see.
+        samples = {other: entry for other, _, entry in reversed(numbered)}
+        if count > 1 and not any(map(is_stack, [*samples.values(), *others])):
             return [entry for other, _, entry in numbered if other == pattern]
     return []
 

@@ -58,26 +58,6 @@ def find_layout(picture: Picture, name: str, *, aspect: AVRational | None = None
     return layout
 
 
-def as_pictures(pixels: Array, name: str) -> Bytes:
-    """Make ``(time, row, column[, RGB])`` bytes. White is 1, 255 or 65,535: the least that fits."""
-    if not pixels.size or pixels.ndim < 3 or pixels.shape[3:] not in ((), (1,), (3,), (4,)):
-        raise InputError(name, f"expected (time, row, column[, RGB]), not the shape {pixels.shape}")
-    if pixels.ndim == 4:
-        pixels = pixels[..., 0] if pixels.shape[3] == 1 else pixels[..., :3]
-    if pixels.dtype == np.uint8:
-        return pixels
-    if pixels.dtype.kind not in "buif":
-        raise InputError(name, f"pixels must be numbers, not {pixels.dtype}")
-    low, high = pixels.min(), pixels.max()
-    if not (low >= 0 and high <= 65535):
-        raise InputError(name, f"pixels must lie between 0 and 65,535, not {low} and {high}")
-    white = next(white for white in (1, 255, 65535) if high <= white * 1.001)
-    converted = np.empty(pixels.shape, np.uint8)
-    for row, source in zip(converted, pixels, strict=True):  # no floating-point copy of it all
-        row[...] = source * np.float32(255 / white) + 0.5
-    return converted
-
-
 def plan_geometry(layout: PictureLayout, name: str, *, size: int, region: Box | None) -> Geometry:
     """Clip `region` to whole pixels of the picture, and give it a short side of at most `size`."""
     if size < 1:
@@ -135,13 +115,9 @@ class Reducer:
         if isinstance(picture, np.ndarray):
             return picture, 0, 255
         bits, full = _luma_format(picture.format.name)
-        if not bits or (plane := picture.planes[0]).line_size < 0:
+        if not bits or picture.planes[0].line_size < 0:
             return _rgb(picture, self._reformatter), 0, 255
-        dtype, item = (np.uint8, 1) if bits == 8 else (np.uint16, 2)
-        shape = picture.height, picture.width
-        luma = np.ndarray(shape, dtype, cast(memoryview, plane), 0, (plane.line_size, item))
-        if picture.interlaced_frame:
-            luma = luma[::2]
+        luma = luma_plane(picture, np.dtype(np.uint8 if bits == 8 else np.uint16))
         stated = picture.color_range
         if stated == ColorRange.JPEG or (full and stated != ColorRange.MPEG):
             return luma, 0, (1 << bits) - 1
@@ -178,6 +154,13 @@ def resize(pixels: Array, height: int, width: int) -> Array:
     if reduced != pixels.shape[1::-1]:
         pixels = cv2.resize(pixels, reduced, interpolation=cv2.INTER_AREA)
     return pixels if reduced == (width, height) else cv2.resize(pixels, (width, height))
+
+
+def luma_plane(picture: VideoFrame, dtype: np.dtype[np.generic]) -> Array:
+    """A view of the first plane; of an interlaced picture one field."""
+    plane, shape = picture.planes[0], (picture.height, picture.width)
+    luma = np.ndarray(shape, dtype, cast(memoryview, plane), 0, (plane.line_size, dtype.itemsize))
+    return luma[::2] if picture.interlaced_frame else luma
 
 
 def _rgb(picture: VideoFrame, reformatter: VideoReformatter) -> Array:

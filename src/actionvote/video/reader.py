@@ -59,7 +59,7 @@ def read_frames(
         return
     reducer = Reducer(video.layout, geometry)
     resampler = Resampler(reducer, blend=blend, chunk=chunk, start=start, stop=stop)
-    for loss in video.frame_index.losses if video.frame_index else ():
+    for loss in video.losses:
         if loss.time >= start / RATE:
             resampler.report(loss)
 

@@ -15,14 +15,16 @@ from av.video.stream import VideoStream
 from actionvote.errors import InputError
 from actionvote.video.addresses import is_camera, redact, scheme
 from actionvote.video.backlog import Backlog, dropped
+from actionvote.video.bursts import Spreader
 from actionvote.video.clocks import Clock, Pace
 from actionvote.video.connect import connect
 from actionvote.video.container import OVER_LIMIT, choose_stream
 from actionvote.video.damage import Loss
 from actionvote.video.decode import DAMAGED, UNDECODED
+from actionvote.video.depth import Exposure
 from actionvote.video.frame_index import stated_rate
 from actionvote.video.frames import RATE, Box
-from actionvote.video.pictures import Reducer, find_layout, plan_geometry
+from actionvote.video.pictures import Picture, Reducer, find_layout, plan_geometry
 from actionvote.video.resample import Resampler, count_frames
 
 _log = logging.getLogger(__name__)
@@ -53,6 +55,7 @@ class Receiver(Thread):
         self._max_lag, self._timeout, self._patience = max_lag, timeout, patience
         self._reducer: Reducer | None = None
         self._resampler: Resampler | None = None
+        self._exposure, self._spreader = Exposure(), Spreader[tuple[int, Picture]]()
         self._clock = Clock(0, 1 / RATE)
         self._number = 0  # source frames so far
         self._next = 0  # the first working frame that has not been accounted for
@@ -196,11 +199,16 @@ class Receiver(Thread):
                 self._skipped = None
         if picture.is_corrupt:
             self._report(f"frame {self._number} at {time:.2f} s {DAMAGED}")
-        for frames in self._resampler.feed(self._number, time, picture):
-            self._backlog.put(frames)
-            if self.stopping.is_set():
-                break
+        self._resample(self._spreader.feed(time, (self._number, self._exposure(picture))))
         self._number, self._heard = self._number + 1, monotonic()
+
+    def _resample(self, timed: list[tuple[float, tuple[int, Picture]]]) -> None:
+        assert self._resampler is not None
+        for time, (number, picture) in timed:
+            for frames in self._resampler.feed(number, time, picture):
+                self._backlog.put(frames)
+                if self.stopping.is_set():
+                    return
 
     def _report(self, text: str) -> None:
         # Before its first keyframe a stream is expected not to decode.
@@ -211,9 +219,10 @@ class Receiver(Thread):
         """Hand over the last frames before a gap or the end."""
         if self._resampler is None:
             return
+        self._resample(self._spreader.flush())
         if loss:
             self._report(loss)
-        self._next = count_frames(self._clock.time, self._clock.time + self._clock.step)
+        self._next = count_frames(self._spreader.time, self._spreader.time + self._clock.step)
         for frames in self._resampler.finish(self._next):
             self._backlog.put(replace(frames, last=frames.stop >= self._next))
-        self._resampler = None
+        self._resampler, self._spreader = None, Spreader()

@@ -1,9 +1,10 @@
-"""What a video is: a file, a folder of numbered images or an array, probed once."""
+"""What a video is: a file, a TIFF stack, a folder of numbered images or an array, probed once."""
 
 import stat
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from math import isfinite
 from pathlib import Path
 
@@ -19,14 +20,27 @@ from actionvote.video.addresses import redact, scheme
 from actionvote.video.container import IMAGE_FORMATS, check_stated_size, choose_stream, open_file
 from actionvote.video.damage import Loss
 from actionvote.video.decode import DAMAGED, UNDECODED, Effort, decode_file
+from actionvote.video.depth import (
+    FULL,
+    as_bytes,
+    check_pixels,
+    deep_pixels,
+    find_white,
+    sample_numbers,
+    to_bytes,
+)
 from actionvote.video.frame_index import MAX_PAUSE, FrameIndex, scan
 from actionvote.video.frames import RATE
-from actionvote.video.names import has_video_suffix, is_stray, numbered_images, stamp_video
-from actionvote.video.pictures import Picture, PictureLayout, as_pictures, find_layout
+from actionvote.video.names import is_stray, is_video_file, numbered_images, stamp_video
+from actionvote.video.pictures import Picture, PictureLayout, find_layout
 from actionvote.video.resample import count_frames
+from actionvote.video.tiff import Stack, is_tiff, read_stack, scan_stack
 
 MAX_SECONDS_A_FRAME = 10
 """A video of over an hour needs this many frames on average, or a tiny file could take days."""
+
+Pictures = Generator[tuple[int, Picture | None, str | None], None, None]
+"""Each frame's number, its picture if it has one, and what is wrong with it, if anything."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +62,9 @@ class Video:
     array: Bytes | None = field(default=None, repr=False)
     stamp: Stamp | None = field(default=None, repr=False)
     """The state of `path` just before it was probed."""
+    stack: Stack | None = field(default=None, repr=False)
+    white: int | None = None
+    """The stored value that is white, where the pixel format does not say: 4,095 for 12 bits."""
 
     @property
     def width(self) -> int:
@@ -80,16 +97,31 @@ class Video:
         """The number of working frames."""
         return count_frames(float(self.times[-1]), self.duration)
 
-    def decode(
-        self, first: int, effort: Effort
-    ) -> Generator[tuple[int, Picture | None, str | None], None, None]:
-        """Yield ``(number, picture, fault)`` from a frame with a picture, at or before `first`."""
+    @property
+    def losses(self) -> tuple[Loss, ...]:
+        """What is known to be missing before anything is decoded."""
+        if self.stack is not None:
+            return self.stack.losses(float(self.times[-1]))
+        return self.frame_index.losses if self.frame_index else ()
+
+    def decode(self, first: int, effort: Effort) -> Pictures:
+        """Yield the frames from one with a picture, at or before number `first`."""
+        with closing(self._decode_stored(first, effort)) as frames:
+            for number, picture, fault in frames:
+                if self.white and (pixels := deep_pixels(picture)) is not None:
+                    picture = to_bytes(pixels, self.white)
+                yield number, picture, fault
+
+    def _decode_stored(self, first: int, effort: Effort) -> Pictures:
         if self.array is not None:
             yield from ((n, self.array[n], None) for n in range(first, len(self.array)))
             return
         assert self.path is not None
         if self.frame_index is not None:
             yield from decode_file(self.path, self.name, self.frame_index, first, effort)
+            return
+        if self.stack is not None:
+            yield from _decode_stack(self.path, self.name, self.stack, first)
             return
         while (picture := _read_image(self.path / self.images[first])) is None and first:
             first -= 1
@@ -106,9 +138,10 @@ def open_video(source: StrPath | Array | Video, *, fps: float | None = None) -> 
     Parameters
     ----------
     source : path, ndarray or Video
-        A file, a folder of numbered images, or a ``(time, row, column[, RGB])`` array.
+        A video file, a multi-page TIFF, a folder of numbered images, or a
+        ``(time, row, column[, RGB])`` array.
     fps : float, optional
-        Frames a second. Arrays and images have 25 by default; a file has its own timestamps.
+        Frames a second. Arrays and images have 25 by default; a file has its own times.
 
     Raises
     ------
@@ -153,7 +186,7 @@ def _walk(folder: Path, above: frozenset[Path], on_error: OnError | None) -> Ite
         if is_folder:
             with passing_to(on_error):
                 yield from _walk(entry, above | {real}, on_error)
-        elif has_video_suffix(entry):
+        elif is_video_file(entry):
             yield entry
 
 
@@ -165,11 +198,12 @@ def _open_path(path: Path, name: str, fps: float | None) -> Video:
         stamp = stamp_video(path)
         if stat.S_ISDIR(status.st_mode):
             return replace(_open_images(path, name, fps or RATE), stamp=stamp)
+        opener = _open_stack if is_tiff(path) else _open_file
     except OSError as error:
         raise InputError(name, f"cannot be read: {error.strerror}") from error
     if status.st_size == 0:
         raise InputError(name, "the file is empty")
-    return replace(_open_file(path, name, fps), stamp=stamp)
+    return replace(opener(path, name, fps), stamp=stamp)
 
 
 def _open_file(path: Path, name: str, fps: float | None) -> Video:
@@ -194,9 +228,20 @@ def _open_file(path: Path, name: str, fps: float | None) -> Video:
         if lost:
             frame_index = replace(frame_index, losses=(Loss(0, text), *frame_index.losses))
     layout = find_layout(picture, name, aspect=aspect)
-    return Video(
+    video = Video(
         name, path, layout, frame_index.times, frame_index.duration, frame_index=frame_index
     )
+    return _with_white(video, picture)
+
+
+def _open_stack(path: Path, name: str, fps: float | None) -> Video:
+    stack = scan_stack(path, name)
+    with closing(_decode_stack(path, name, stack, 0)) as frames:
+        picture = next((picture for _, picture, _ in frames if picture is not None), None)
+    if picture is None:
+        raise InputError(name, "none of its pages can be decoded")
+    timing = _even(len(stack.offsets), fps or (1 / stack.interval if stack.interval else RATE))
+    return _with_white(Video(name, path, find_layout(picture, name), *timing, stack=stack), picture)
 
 
 def _open_images(folder: Path, name: str, fps: float) -> Video:
@@ -208,13 +253,48 @@ def _open_images(folder: Path, name: str, fps: float) -> Video:
         check_stated_size(images[0], name, formats=IMAGE_FORMATS)
         raise InputError(name, "none of its images can be decoded")
     names = tuple(image.name for image in images)
-    return Video(name, folder, find_layout(picture, name), *_even(len(names), fps), images=names)
+    video = Video(name, folder, find_layout(picture, name), *_even(len(names), fps), images=names)
+    return _with_white(video, picture)
 
 
 def _open_array(array: Array, fps: float) -> Video:
     name = "<array>"
-    array = as_pictures(array, name)
+    array = as_bytes(check_pixels(array, name))
     return Video(name, None, find_layout(array[0], name), *_even(len(array), fps), array=array)
+
+
+def _with_white(video: Video, first: Picture) -> Video:
+    """Find white, if the `first` picture leaves it in doubt."""
+    if (pixels := deep_pixels(first)) is None:
+        return video
+    with closing(_sample(video)) as samples:
+        deep = (one for one in map(deep_pixels, samples) if one is not None)
+        white = find_white(chain([pixels], deep))
+    # With all 16 bits in use, a decoded frame is as its format says, limited range and all.
+    return video if white == FULL and isinstance(first, VideoFrame) else replace(video, white=white)
+
+
+def _sample(video: Video) -> Generator[Picture | None, None, None]:
+    """Yield sound pictures from all over a video."""
+    count, index = len(video.times), video.frame_index
+    wanted = sample_numbers(count)
+    # Seeking pays only if there are keyframes between the samples.
+    seekable = index is None or len(index.keyframes) >= len(wanted)
+    for number in wanted if seekable else [0]:
+        with closing(video.decode(number, Effort())) as frames:
+            chosen = islice(frames, 1) if seekable else (f for f in frames if f[0] in wanted)
+            yield from (picture for _, picture, fault in chosen if not fault)
+
+
+def _decode_stack(path: Path, name: str, stack: Stack, first: int) -> Pictures:
+    for start in range(first, -1, -1):
+        with closing(read_stack(path, name, stack, start)) as pictures:
+            for number, picture in enumerate(pictures, start):
+                if picture is None and number == start > 0:
+                    break
+                yield number, picture, UNDECODED if picture is None else None
+            else:
+                return
 
 
 def _even(count: int, fps: float) -> tuple[Floats, float]:
