@@ -49,9 +49,10 @@ def test_bursts_that_are_slow_to_arrive():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_bursts_that_come_late_by_chance(seed):
+@pytest.mark.parametrize("step", [0.001, 0.005])
+def test_bursts_that_come_late_by_chance(seed, step):
     taken, random = np.arange(1200) / 25, np.random.default_rng(seed)
-    stamps = stamped(taken, [12] * 100) + random.uniform(0, 0.2, 100).repeat(12)
+    stamps = stamped(taken, [12] * 100, step=step) + random.uniform(0, 0.2, 100).repeat(12)
     # Live, the rate is only a guess at first.
     for times in (spread_bursts(stamps), spread_live(stamps)[-800:]):
         assert np.mean(np.abs(np.diff(times) / 0.04 - 1) < 0.25) > 0.9

@@ -58,6 +58,7 @@ WRITERS = {
     "white is zero": written(~SCENE, photometric="miniswhite"),
     "a frame at a time": in_parts(SCENE),
     "appended in parts": in_parts([SCENE[:8], SCENE[8:]]),
+    "8 bits, then 16": in_parts([*SCENE[:8], *(SCENE[8:] * np.uint16(257))]),
     "with thumbnails": in_parts(SCENE, thumbnails=True),
     "Pillow's palette": by_pillow,
     "OpenCV": lambda path: cv2.imwritemulti(str(path), list(TWELVE)),
@@ -116,6 +117,22 @@ def test_a_damaged_page_is_reported_and_replaced(tmp_path):
     part = read(path, start=4, stop=6)
     assert_array_equal(part.pixels, SCENE[[3, 5]])
     assert part.losses == ["frame 4 at 0.16 s could not be decoded"]
+
+
+def test_damaged_headers_give_frames_or_a_refusal(tmp_path):
+    path, random, refused = tmp_path / "a.tif", np.random.default_rng(0), 0
+    for write in WRITERS.values():
+        write(path)
+        sound = np.fromfile(path, np.uint8)
+        for _ in range(10):
+            damaged = sound.copy()
+            damaged[random.integers(4, 200, 2)] = random.integers(0, 4, 2)
+            damaged.tofile(path)
+            try:
+                assert read(path).pixels.ndim == 3
+            except InputError:
+                refused += 1
+    assert 0 < refused < 10 * len(WRITERS)
 
 
 def test_numbered_stacks_are_videos_and_numbered_pictures_are_frames(tmp_path):

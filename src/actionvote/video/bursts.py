@@ -76,7 +76,8 @@ def _fit(stamps: Floats, sizes: Ints, lasting: Floats) -> _Fit:
     bursts = (sizes > 1) & (sizes <= LARGEST) & (lasting <= _BRIEF) & (periods <= _SLOWEST)
     bursts &= (steps < periods / 3) & (room >= (needs - periods) / 2)
     # A true variable rate has crowded frames too, but its pauses do not grow with their number.
-    fitting = np.abs(gaps - needs)[bursts] < needs[bursts] / 5
+    # The more runs there are, the less closely each need fit to rule out chance.
+    fitting = np.abs(gaps / needs - 1)[bursts] < (0.5 if bursts.sum() > 9 else 0.2)
     if not (len(fitting) > 2 and fitting.mean() >= 0.75):
         bursts &= steps < _TOO_FAST
         if sizes[bursts].sum() < sizes.sum() / 4:

@@ -108,8 +108,9 @@ class Video:
         """Yield the frames from one with a picture, at or before number `first`."""
         with closing(self._decode_stored(first, effort)) as frames:
             for number, picture, fault in frames:
-                if self.white and (pixels := deep_pixels(picture)) is not None:
-                    picture = to_bytes(pixels, self.white)
+                # The pages of a stack need not all have the first one's depth.
+                if (self.white or self.stack) and (pixels := deep_pixels(picture)) is not None:
+                    picture = to_bytes(pixels, self.white or FULL)
                 yield number, picture, fault
 
     def _decode_stored(self, first: int, effort: Effort) -> Pictures:

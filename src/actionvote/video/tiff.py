@@ -120,7 +120,7 @@ def _open(path: Path, name: str) -> Iterator["TiffFile"]:
     except OSError as error:
         raise InputError(name, f"cannot be read: {error.strerror}") from error
     except Exception as error:  # Damage shows as whatever error the parser runs into.
-        raise InputError(name, f"is a damaged TIFF file: {error}") from error
+        raise InputError(name, "is a damaged TIFF file") from error
 
 
 def _is_cut(tiff: "TiffFile") -> bool:
@@ -256,10 +256,15 @@ def _read_plane(tiff: "TiffFile", offset: int, bare: bool) -> Array:
         pixels = page.asarray(maxworkers=1)
     if "S" in page.axes:
         pixels = np.moveaxis(pixels, page.axes.index("S"), -1)
-        pixels = pixels[..., :3] if pixels.shape[-1] > 2 else pixels[..., 0]
+        colour = pixels.shape[-1] > 2 and page.photometric != PHOTOMETRIC.PALETTE
+        pixels = pixels[..., :3] if colour else pixels[..., 0]
     if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
-        return np.asarray(page.colormap.T[pixels])
+        pixels = page.colormap.T[pixels]
+    if not pixels.size or pixels.shape[:2] != (page.imagelength, page.imagewidth):
+        raise ValueError("the page is no flat picture")
     if page.photometric == PHOTOMETRIC.MINISWHITE and page.bitspersample in (1, 8):
         pixels = ~pixels
+    if pixels.dtype == np.bool:
+        return pixels * np.uint8(255)
     # Subtracting a background leaves negative values, and dividing by one leaves NaN.
     return np.nan_to_num(pixels, posinf=0).clip(0) if pixels.dtype.kind in "if" else pixels
