@@ -106,14 +106,15 @@ class Video:
 
     def decode(self, first: int, effort: Effort) -> Pictures:
         """Yield the frames from one with a picture, at or before number `first`."""
-        with closing(self._decode_stored(first, effort)) as frames:
+        with closing(self.decode_stored(first, effort)) as frames:
             for number, picture, fault in frames:
                 # The pages of a stack need not all have the first one's depth.
                 if (self.white or self.stack) and (pixels := deep_pixels(picture)) is not None:
                     picture = to_bytes(pixels, self.white or FULL)
                 yield number, picture, fault
 
-    def _decode_stored(self, first: int, effort: Effort) -> Pictures:
+    def decode_stored(self, first: int, effort: Effort) -> Pictures:
+        """Do the same, and leave the values as they are stored."""
         if self.array is not None:
             yield from ((n, self.array[n], None) for n in range(first, len(self.array)))
             return
@@ -282,7 +283,7 @@ def _sample(video: Video) -> Generator[Picture | None, None, None]:
     # Seeking pays only if there are keyframes between the samples.
     seekable = index is None or len(index.keyframes) >= len(wanted)
     for number in wanted if seekable else [0]:
-        with closing(video.decode(number, Effort())) as frames:
+        with closing(video.decode_stored(number, Effort())) as frames:
             chosen = islice(frames, 1) if seekable else (f for f in frames if f[0] in wanted)
             yield from (picture for _, picture, fault in chosen if not fault)
 

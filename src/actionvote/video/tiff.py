@@ -265,6 +265,6 @@ def _read_plane(tiff: "TiffFile", offset: int, bare: bool) -> Array:
     if page.photometric == PHOTOMETRIC.MINISWHITE and page.bitspersample in (1, 8):
         pixels = ~pixels
     if pixels.dtype == np.bool:
-        return pixels * np.uint8(255)
+        return np.where(pixels, np.uint8(255), np.uint8(0))
     # Subtracting a background leaves negative values, and dividing by one leaves NaN.
     return np.nan_to_num(pixels, posinf=0).clip(0) if pixels.dtype.kind in "if" else pixels
