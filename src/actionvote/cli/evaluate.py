@@ -1,10 +1,10 @@
 """``actionvote evaluate``."""
 
+import logging
 import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -114,10 +114,20 @@ def evaluate(
 @contextmanager
 def _each_said_once(failures: Failures) -> Iterator[OnError]:
     """Clips, events and every fold meet the same videos, and would each tell of their faults."""
+    said: set[str] = set()
+
+    def is_new(line: str) -> bool:
+        known = line in said
+        said.add(line)
+        return not known
+
+    # `plain_messages` made these handlers for this command alone.
+    for handler in logging.getLogger("actionvote").handlers:
+        handler.addFilter(lambda record: is_new(record.getMessage()))
     with warnings.catch_warnings():
-        warn = cache(partial(warnings.showwarning, category=Warning, filename="", lineno=0))
-        warnings.showwarning = lambda message, *_, **__: warn(str(message))
-        yield lambda error: None if error.source in failures.sources else failures(error)
+        show = warnings.showwarning
+        warnings.showwarning = lambda m, *place: show(m, *place) if is_new(str(m)) else None
+        yield lambda error: failures(error) if is_new(str(error)) else None
 
 
 def _say_results(clips: "Evaluation | None", events: "EventEvaluation | None") -> None:
