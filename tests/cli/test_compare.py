@@ -90,6 +90,14 @@ def test_a_video_is_the_same_however_its_path_is_written(shell, path):
         assert (outcome.status, figures(outcome)) == (0, WORKED)
 
 
+def test_a_linked_video_goes_by_the_links_name(shell):
+    Path("videos/a.mp4").rename("videos/stored")
+    Path("videos/a.mp4").symlink_to("stored")
+    for path in "videos/stored", "/lab/a.mp4":
+        outcome = shell("compare", "true.csv", table("found.csv", f"{path},rear,6,8"), "--json")
+        assert [video["video"] for video in outcome.records[0]["videos"]] == ["videos/a.mp4"]
+
+
 def test_videos_of_one_name_are_told_apart_or_refused(shell):
     for day, video in ("day1", "a"), ("day2", "b"):
         Path(day).mkdir()

@@ -78,7 +78,8 @@ def iou(first: Floats, second: Floats) -> Floats:
     >>> float(iou(np.array([0, 3]), np.array([1, 4])))
     0.5
     """
-    (low1, high1), (low2, high2) = np.split(first, 2, axis=-1), np.split(second, 2, axis=-1)
+    half = first.shape[-1] // 2
+    (low1, high1), (low2, high2) = ((own[..., :half], own[..., half:]) for own in (first, second))
     shared = np.maximum(np.minimum(high1, high2) - np.maximum(low1, low2), 0).prod(axis=-1)
     union = (high1 - low1).prod(axis=-1) + (high2 - low2).prod(axis=-1) - shared
     return np.asarray(shared / np.where(union > 0, union, 1))

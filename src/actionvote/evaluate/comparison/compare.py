@@ -5,6 +5,7 @@ import os
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -89,7 +90,8 @@ def compare(
 
 def _on_same_videos(true: Scoring, found: Scoring) -> tuple[Rows, Rows, list[str]]:
     """Gather each side's rows by video, under one path for both: one that is here, if any is."""
-    truths, founds = _by_file(true), _by_file(found)
+    paths: dict[str, Path] = {}
+    truths, founds = _by_file(true, paths), _by_file(found, paths)
     by_name = []
     for video, twin in pair_videos(truths, founds).items():
         if not (exists(video) and exists(twin)):
@@ -101,14 +103,19 @@ def _on_same_videos(true: Scoring, found: Scoring) -> tuple[Rows, Rows, list[str
     return truths, founds, [f"taken for one video, by name: {some(by_name)}"] if by_name else []
 
 
-def _by_file(scoring: Scoring) -> dict[Path, list[Example]]:
+def _by_file(scoring: Scoring, paths: dict[str, Path]) -> dict[Path, list[Example]]:
+    """Gather rows by video. `paths` keeps the first path that led to each real file."""
+
+    @cache
+    def file_of(written: str) -> Path:
+        # A link's own name is the one that the user knows.
+        real, plain = os.path.realpath(written), os.path.abspath(written)  # noqa: PTH100
+        return paths.setdefault(real, Path(plain if os.path.realpath(plain) == real else real))
+
     files: dict[Path, list[Example]] = defaultdict(list)
-    resolved: dict[str, Path] = {}
     for row in scoring.rows:
         written = f"{row.video}#{row.entry}" if row.entry else str(row.video)
-        if written not in resolved:
-            resolved[written] = Path(os.path.realpath(written.replace("\0", "")))
-        files[resolved[written]].append(row)
+        files[file_of(written.replace("\0", ""))].append(row)
     return dict(files)
 
 

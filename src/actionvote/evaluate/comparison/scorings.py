@@ -4,6 +4,7 @@ import io
 import json
 import os
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -106,8 +107,8 @@ def _read_json_lines(path: Path) -> list[Example]:
                 "label": str(label),
                 "start": int() | float() as start,
                 "end": int() | float() as end,
-            }:
-                pass
+            } if label.strip():
+                label = unicodedata.normalize("NFC", label).strip()
             case _:
                 problems.append(f"{origin}: expected an event with video, label, start and end")
                 continue

@@ -14,7 +14,10 @@ from actionvote.evaluate.wording import coefficient, percent
 from actionvote.video.frames import RATE
 
 # No red, which marks disagreement.
-_COLORS = "#4f86dc", "#2fa98a", "#9b78d6", "#d9a520", "#38aecb", "#85b344", "#8d97a8", "#a98467"
+_COLORS = (
+    *("#4f86dc", "#2fa98a", "#9b78d6", "#d9a520", "#38aecb", "#85b344"),
+    *("#8d97a8", "#a98467", "#34508f", "#d58ac9", "#2c6e49", "#6b4fa0"),
+)
 
 
 def action_colors(labels: Iterable[str]) -> dict[str, str]:
