@@ -144,3 +144,8 @@ def test_groups_never_straddle_and_no_fold_is_empty(rows, count):
         assert not {examples[n].group for n in taught} & {examples[n].group for n in test}
         tested += test.tolist()
     assert sorted(tested) == list(range(len(examples)))
+
+
+def test_a_copy_without_a_group_has_its_originals():
+    folds = make_folds([*clips(3), Example(Path("copy.avi"), "run")], copies=[[2, 6]])
+    assert (folds.tested_in[6], folds.description) == (1, "leave one group out, 3 folds")

@@ -94,7 +94,8 @@ def make_folds(
     else:
         tested_in = _deal(units, classes, folds, seed)[units]
         description = f"{folds} stratified folds that keep each {name} on one side"
-    if None in groups:
+    with_group = units[[group is not None for group in groups]]
+    if None in groups and not (grouped and np.isin(units, with_group).all()):
         description += f"; {'some' if grouped else 'the'} clips have no group, so one subject may "
         description += "both teach and be tested"
     doubts = (*_doubts_of_groups(groups, units), *_doubts_of_actions(examples, tested_in, unit))

@@ -52,15 +52,15 @@ def figure_sections(agreement: Agreement, events: Table) -> Sequence[Section]:
         Section(frames.title, table=frames, narrow=True),
         Section(totals.title, table=totals),
     ]
+    truths, founds = agreement.frames.margins
+    if 1 < (classes := len({*truths, *founds})) <= _MOST_CLASSES:
+        confusion = frame_confusion_table(agreement)
+        sections.append(Section(confusion.title, table=confusion, narrow=classes <= 9))
     if len(agreement.durations) >= FEWEST_VIDEOS and agreement.labels:
         colors = action_colors(agreement.labels)
         chart = totals_chart([(colors[label], own) for label, own in agreement.totals.items()])
         text = "A dot is one action in one video. On the dashed line the two sides agree."
         sections.append(Section("Total in each video", text, chart, legend=colors, narrow=True))
-    truths, founds = agreement.frames.margins
-    if 1 < len({*truths, *founds}) <= _MOST_CLASSES:
-        confusion = frame_confusion_table(agreement)
-        sections.append(Section(confusion.title, table=confusion, narrow=True))
     return sections
 
 
