@@ -3,7 +3,7 @@ import json
 import pytest
 
 from actionvote.datasets.read import read_examples
-from actionvote.errors import ActionVoteError
+from actionvote.errors import ActionVoteError, ActionVoteWarning
 from tests.datasets.files import brief, put, put_videos
 
 WAVE = [{"segment": [0.5, 1.5], "label": "wave"}]
@@ -22,6 +22,21 @@ def test_each_layout(tmp_path, document, place):
     put_videos(tmp_path, "videos/v_abc.avi")
     examples = read_examples(put(tmp_path / place, json.dumps(document)))
     assert brief(examples) == [("v_abc.avi", "wave", 0.5, 1.5)]
+
+
+def test_subsets_for_scoring_are_read_only_by_name(tmp_path):
+    put_videos(tmp_path, "training.avi", "validation.avi", "Test.avi")
+    database = {n: {"subset": n, "annotations": WAVE} for n in ("training", "validation", "Test")}
+    path = put(tmp_path / "gt.json", json.dumps({"database": database}))
+    with pytest.warns(ActionVoteWarning, match="left out the subset Test and validation"):
+        assert [e.video.stem for e in read_examples(path)] == ["training"]
+    assert [e.video.stem for e in read_examples(f"{path}#validation")] == ["validation"]
+    assert [e.group for e in read_examples(f"{path}#training,Test")] == ["training", "Test"]
+    with pytest.raises(ActionVoteError, match="no subset 'val'; it has 'Test', 'training'"):
+        read_examples(f"{path}#val")
+    put(path, json.dumps({"database": {"Test": database["Test"]}}))
+    with pytest.raises(ActionVoteError, match=r"to read it, give .*gt\.json#Test$"):
+        read_examples(path)
 
 
 def test_subsets_are_groups(tmp_path):

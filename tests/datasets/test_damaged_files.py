@@ -12,7 +12,7 @@ from actionvote.datasets.boxes import read_actor_boxes
 from actionvote.datasets.check import check_examples
 from actionvote.datasets.read import read_examples
 from actionvote.errors import ActionVoteError
-from tests.datasets import test_boris, test_public
+from tests.datasets import test_boris, test_elan, test_label_studio, test_public, test_times
 from tests.datasets.files import put, put_videos, put_workbook
 
 pytestmark = pytest.mark.filterwarnings("ignore::actionvote.errors.ActionVoteWarning")
@@ -22,6 +22,15 @@ SAMPLES = {
     "table.csv": TABLE,
     "aggregated.csv": test_boris.NEW,
     "tabular.csv": test_boris.OLD_TABULAR,
+    "playlist.csv": test_boris.export("a.avi;b.avi", "2;2", "x,STATE,1,3", "y,POINT,1,1"),
+    "project.boris": json.dumps(test_boris.project()),
+    "a.eaf": test_elan.EAF,
+    "studio.json": json.dumps(
+        [test_label_studio.task(test_label_studio.TIMELINE, test_label_studio.BOX)]
+    ),
+    "studio.csv": test_label_studio.as_csv([test_label_studio.FLAT]),
+    **{f"{name}.csv": test_times.READ[name] for name in ("frames", "edges", "samples")},
+    "a_labels.csv": test_times.DEEPETHOGRAM,
     "list.txt": "a.avi 0\nb.avi 1 2\n",
     "00sequences.txt": test_public.LISTING,
     "features.txt": "# point-type y x t\n# ido_run\n5 1 2\n# eli_run\n",

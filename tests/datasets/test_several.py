@@ -1,7 +1,7 @@
 import pytest
 
 from actionvote import read_examples
-from actionvote.errors import DataError, InputError
+from actionvote.errors import ActionVoteWarning, DataError, InputError
 from tests.datasets.files import brief, put, put_videos
 
 
@@ -18,7 +18,16 @@ def test_the_problems_of_all_data_come_in_one_report(tmp_path):
         read_examples(*tables)
 
 
-def test_one_empty_data_among_several_is_named(tmp_path):
+def test_an_empty_table_among_several_is_named_and_an_empty_folder_refused(tmp_path):
     put_videos(tmp_path, "clips/wave/a.avi")
-    with pytest.raises(InputError, match=r"empty\.csv: holds no labelled clips"):
-        read_examples(tmp_path / "clips", put(tmp_path / "empty.csv", "video,label\n"))
+    with pytest.warns(ActionVoteWarning, match=r"empty\.csv: holds no labelled clips"):
+        read_examples(tmp_path / "clips", put(tmp_path / "none/empty.csv", "video,label\n"))
+    with pytest.raises(InputError, match="none: holds no labelled clips"):
+        read_examples(tmp_path / "clips", tmp_path / "none")
+
+
+def test_a_table_has_no_parts(tmp_path):
+    table = put(tmp_path / "day #1.csv", "video,label\na.avi,x")
+    assert len(read_examples(table)) == 1
+    with pytest.raises(InputError, match=r"day #1\.csv: has no parts"):
+        read_examples(f"{table}#x")

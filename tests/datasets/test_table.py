@@ -1,5 +1,7 @@
 import datetime
+import re
 import unicodedata
+import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import Example, composed
 from actionvote.datasets.read import read_examples
 from actionvote.errors import ActionVoteError, DataError, UsageError
 from benchmarks.tables import write_table
@@ -122,9 +124,7 @@ def test_the_rest_of_the_table_settles_a_doubtful_mark(tmp_path, text, end):
         ("video,label,end\na,x,soon", "row 2: end 'soon' is not a time"),
         ("video,label\na,", "row 2: label is empty"),
         ("video,label,x1,y1\na,x,1,2", "row 2: the box lacks x2, y2"),
-        ("video,label,start_frame\na,x,5", "row 1: the column 'start frame' is not understood"),
-        ("video,label,start,End (ms)\na,x,0,5", "row 1: the column 'end ms' is not understood"),
-        ("video,label,start,duration\na,x,0,5", "row 1: the column 'duration' is not understood"),
+        ("video,label,start,End (min)\na,x,0,5", "row 1: the column 'end min' is not understood"),
         ("video,label,offset\na,x,5", "row 1: the column 'offset' is an end only beside 'onset'"),
         ("video,label,x,y,w,h\na,x,1,2,3,4", "row 1: a box as x,y,width,height"),
         ("video,action,class\na,x,y", "row 1: the columns 'action' and 'class' could each be"),
@@ -145,6 +145,62 @@ def test_accents_are_found_in_either_encoding(tmp_path):
     assert read_table(put(tmp_path / "t.csv", "video,label\né.avi,x"))[0].video.is_file()
 
 
+def test_composed_and_decomposed_accents_are_one_name(folder):
+    apart = unicodedata.normalize("NFD", "é")
+    text = f"video,label,group\nclips/a.avi,é,{apart}\nclips/b.avi,{apart},é"
+    assert {(e.label, e.group) for e in read_examples(put(folder / "t.csv", text))} == {("é", "é")}
+
+
+@pytest.mark.parametrize("written", ["clips/A.AVI", "CLIPS/a.avi", "clips/a", "D:\\Clips\\A.avi"])
+def test_case_and_suffix_do_not_matter_where_one_video_matches(folder, written):
+    put(folder / "clips/a/notes.txt", "a folder of results")
+    (example,) = read_examples(put(folder / "t.csv", f"video,label\n{written},x"))
+    assert example.video == folder / "clips/a.avi"
+
+
+@pytest.mark.parametrize("written", ["A.AVI", "a"])
+def test_two_videos_that_match_are_named(tmp_path, written):
+    put_videos(tmp_path, "a.avi", "a.AVI")
+    with pytest.raises(DataError, match=r"row 2: .* could be .*a\.AVI or .*a\.avi"):
+        read_examples(put(tmp_path / "t.csv", f"video,label\n{written},x"))
+
+
+@pytest.mark.parametrize("label", ['["wave"]', "['a', 'b']", '{"a": 1}', '[{"a": 1}]', "[3, 7]"])
+def test_json_is_no_name(folder, label):
+    rows = [["video", "label"], ["clips/a.avi", label], ["clips/b.avi", "[other]"]]
+    with pytest.raises(DataError, match=r"row 2: the label is JSON or a list[^\n]*$"):
+        read_examples(put_workbook(folder / "t.xlsx", rows))
+
+
+@pytest.mark.parametrize(
+    ("cell", "awaits", "end"),
+    [
+        (b"><f>C2+1</f><v />", True, "refused"),
+        (b"><f>C2+1</f>", False, "refused"),
+        (b'><f t="shared" si="0"/><v></v>', False, "refused"),
+        (b"><f>C2+1</f><v>0</v>", True, "refused"),
+        (b"><f>C2+1</f><v>0</v>", False, 0),
+        (b"><f>C2+1</f><v>1.5</v>", True, 1.5),
+        (b' t="str"><f>""</f><v></v>', False, None),
+    ],
+)
+def test_a_formula_counts_only_with_its_result(folder, cell, awaits, end):
+    rows = [["video", "label", "start", "end", "note"], ["clips/a.avi", "a", 0.5, "=C2+1", "=1"]]
+    path = folder / "t.xlsx"
+    with (
+        zipfile.ZipFile(put_workbook(folder / "made.xlsx", rows)) as made,
+        zipfile.ZipFile(path, "w") as changed,
+    ):
+        for name in made.namelist():
+            xml = re.sub(rb"><f>C2\+1</f>.*?(?=</c>)", cell, made.read(name))
+            changed.writestr(name, xml if awaits else xml.replace(b'fullCalcOnLoad="1"', b""))
+    if end == "refused":
+        with pytest.raises(DataError, match="row 2: end is a formula that was never calculated"):
+            read_examples(path)
+    else:
+        assert read_examples(path)[0].end == end
+
+
 def test_unreadable_rows_are_reported_with_the_faults_of_readable_ones(folder):
     table = put(folder / "t.csv", "video,label,end\nclips/a.avi,x,soon\nclips/c.avi,x,1\n")
     with pytest.raises(DataError) as raised:
@@ -163,11 +219,11 @@ numbers = st.floats(0, 1e6) | st.just(1.234)
         st.builds(
             Example,
             video=st.sampled_from(["a.avi", "=b, c.avi", "é/ d.avi", "#1.avi", " e.avi", "007"]),
-            label=names,
+            label=names.map(composed),
             start=st.none() | numbers,
             end=st.none() | numbers,
             box=st.none() | st.tuples(numbers, numbers, numbers, numbers),
-            group=st.none() | names,
+            group=st.none() | names.map(composed),
             entry=st.none() | names,
         ),
         max_size=4,

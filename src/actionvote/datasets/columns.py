@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 from actionvote.datasets import cells
+from actionvote.datasets.example import composed
 from actionvote.datasets.paths import VideoFinder
 from actionvote.datasets.sheets import Sheet, read_sheets
+from actionvote.datasets.workbook import UNCALCULATED
 from actionvote.errors import InputError
 from actionvote.video.frames import Box
 from actionvote.video.names import has_video_suffix
@@ -29,7 +31,7 @@ VIDEO_NAMES = (
     *("file", "filename", "file name", "filepath", "file path", "path", "clip"),
 )
 MAX_TITLE_ROWS = 100
-_NO_VALUE = ("", "na", "n/a", "nan", "null", "none", "-")
+NO_VALUE = ("", "na", "n/a", "nan", "null", "none", "-")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 
@@ -40,9 +42,19 @@ class TableLayout:
     columns: Mapping[str, Sequence[str]]
     """The names under which each column appears. The first wins over the others."""
     required: Sequence[str]
+    fallbacks: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Names that mean a column only where it has none of the above, the likeliest first."""
 
     def fits(self, names: Sequence[str]) -> bool:
-        return all(not set(names).isdisjoint(self.columns[column]) for column in self.required)
+        return all(self.candidates(column, names) for column in self.required)
+
+    def candidates(self, column: str, names: Sequence[str]) -> list[int]:
+        """List the places that could be a column. More than one is the table's fault."""
+        spellings = self.columns.get(column, ())
+        wanted = spellings[:1] if spellings and spellings[0] in names else spellings
+        if places := [place for place, name in enumerate(names) if name in wanted]:
+            return places
+        return [names.index(name) for name in self.fallbacks.get(column, ()) if name in names][:1]
 
 
 class Table:
@@ -53,29 +65,52 @@ class Table:
         path: Path,
         layout: TableLayout,
         sheet: Sheet,
-        names: list[str],
+        headings: list[str],
         titles: list[list[str]],
     ) -> None:
         self.path = path
         self.layout = layout
-        self.names = names
         self.titles = titles
         self.videos = VideoFinder(path.parent)
         self._delimiter = sheet.delimiter
         self._rows = list(sheet.rows)
-        self.places = {
-            column: place
-            for column, spellings in layout.columns.items()
-            if (place := self._place(column, spellings)) is not None
-        }
+        self.rename(headings)
 
-    def parse(self, parse_row: Callable[["Row"], T], problems: list[str]) -> Iterator[T]:
+    def rename(self, headings: list[str]) -> None:
+        """Take `headings` for the header, and find the layout's columns in it."""
+        self.headings = [heading.strip() for heading in headings]
+        self.names = list(map(column_name, headings))
+        self.places: dict[str, int] = {}
+        for column in {**self.layout.columns, **self.layout.fallbacks}:
+            places = self.layout.candidates(column, self.names)
+            if len(places) > 1:
+                names = " and ".join(repr(self.names[place]) for place in places)
+                raise self.error(f"the columns {names} could each be {column!r}; keep one")
+            if places:
+                self.places[column] = places[0]
+
+    @cached_property
+    def rows(self) -> list["Row"]:
+        """The rows that say something."""
+        stripped = ([cell.strip() for cell in raw] for raw in self._rows)
+        return [
+            Row(self, values, place)
+            for place, values in enumerate(stripped)
+            if not self._is_filler(values)
+        ]
+
+    def column(self, place: int) -> list[str]:
+        """Give each row's cell in one place, as it is written."""
+        return [row.cell(place) for row in self.rows]
+
+    def parse(
+        self,
+        parse_row: Callable[["Row"], T],
+        problems: list[str],
+        rows: Sequence["Row"] | None = None,
+    ) -> Iterator[T]:
         """Yield what `parse_row` makes of each row, and add its refusals to `problems`."""
-        for place, raw in enumerate(self._rows):
-            values = [cell.strip() for cell in raw]
-            if self._is_filler(values):
-                continue
-            row = Row(self, values, self._origin(place))
+        for row in self.rows if rows is None else rows:
             try:
                 self._check_shape(row)
                 yield parse_row(row)
@@ -83,21 +118,21 @@ class Table:
                 problems.append(str(error))
 
     @cached_property
+    def namesake(self) -> Path:
+        """The video of a table that has no column for it."""
+        if video := self.videos.namesake(self.path):
+            return video
+        raise InputError(self.path, "has no column video, and no video has this file's name")
+
+    @cached_property
     def decimal_marks(self) -> set[str | None]:
         """The marks that other numbers prove to be decimal, or else the delimiter's usual one."""
         proven = {cells.decimal_mark(cell.strip()) for row in self._rows for cell in row} - {None}
         return proven or {"," if self._delimiter == ";" else "."}
 
-    def _origin(self, place: int) -> str:
+    def origin(self, place: int) -> str:
+        """Name a row for a message."""
         return f"{self.path}, row {len(self.titles) + 2 + place}"
-
-    def _place(self, column: str, spellings: Sequence[str]) -> int | None:
-        wanted = spellings[:1] if spellings[0] in self.names else spellings
-        places = [place for place, name in enumerate(self.names) if name in wanted]
-        if len(places) > 1:
-            names = " and ".join(repr(self.names[place]) for place in places)
-            raise self.error(f"the columns {names} could each be {column!r}; keep one")
-        return places[0] if places else None
 
     def _check_shape(self, row: "Row") -> None:
         """Refuse a row that was split in the wrong places, as its cells would be misread."""
@@ -132,25 +167,47 @@ class Row:
 
     table: Table
     values: list[str]
-    origin: str
+    place: int
+
+    @property
+    def origin(self) -> str:
+        return self.table.origin(self.place)
 
     def error(self, cause: str) -> InputError:
         return InputError(self.origin, cause)
 
+    def cell(self, place: int | None) -> str:
+        """Give a cell as it is written."""
+        return self.values[place] if place is not None and place < len(self.values) else ""
+
+    def checked(self, place: int | None, name: str) -> str:
+        """Give a cell, unless the spreadsheet could not say what it holds."""
+        cell = self.cell(place)
+        if cell == UNCALCULATED:
+            raise self.error(
+                f"{name} is a formula that was never calculated; "
+                "open the workbook in a spreadsheet, recalculate it and save it"
+            )
+        if _SPREADSHEET_ERROR.fullmatch(cell):
+            raise self.error(f"{name} holds the spreadsheet error {cell}")
+        return cell
+
     def text(self, column: str) -> str:
         """Read a cell as text, which is empty where the table lacks the column."""
-        place = self.table.places.get(column)
-        cell = self.values[place] if place is not None and place < len(self.values) else ""
-        if _SPREADSHEET_ERROR.fullmatch(cell):
-            raise self.error(f"{column} holds the spreadsheet error {cell}")
-        return cells.unprotect(cell)
+        return cells.unprotect(self.checked(self.table.places.get(column), column))
 
     def required(self, column: str) -> str:
         if text := self.text(column):
             return text
         raise self.error(f"{column} is empty")
 
+    def name(self, column: str, *, required: bool = False) -> str:
+        """Read the name of an action or a subject."""
+        return composed(self.required(column) if required else self.text(column))
+
     def video(self, column: str = "video") -> Path:
+        if column not in self.table.places:
+            return self.table.namesake
         return self.table.videos.find(self.required(column), self.origin)
 
     def number(self, column: str) -> float | None:
@@ -172,7 +229,7 @@ class Row:
         self, column: str, parse: Callable[[str], float | None], kind: str
     ) -> float | None:
         cell = self.text(column).removeprefix("'")
-        if cell.lower() in _NO_VALUE:
+        if cell.lower() in NO_VALUE:
             return None
         mark = cells.doubtful_mark(cell)
         if mark and mark not in self.table.decimal_marks:
@@ -208,7 +265,7 @@ def _search(path: Path, sheet: Sheet, layouts: Sequence[TableLayout]) -> Table |
         names = [column_name(cell) for cell in row]
         for layout in layouts:
             if layout.fits(names):
-                return Table(path, layout, sheet, names, titles)
+                return Table(path, layout, sheet, row, titles)
         titles.append(row)
     return None
 

@@ -1,17 +1,18 @@
 """A pandas DataFrame as a label table. Its cells are read as a file's are, without pandas."""
 
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from actionvote.datasets.columns import Table, TableLayout, column_name
-from actionvote.datasets.example import DataFrame, Example
+from actionvote.datasets.example import DataFrame, Example, composed
 from actionvote.datasets.sheets import Sheet
 from actionvote.datasets.table import LABELS, parse_labels
 from actionvote.errors import DataError, InputError
 
 _NAME = "the DataFrame"
-_UNLABELLED = TableLayout(LABELS.columns, required=("video",))
+_UNLABELLED = replace(LABELS, required=("video",))
 
 
 def read_data_frame(frame: DataFrame, *, labelled: bool = True) -> list[Example]:
@@ -39,7 +40,8 @@ def read_data_frame(frame: DataFrame, *, labelled: bool = True) -> list[Example]
 def labels_in(frame: DataFrame) -> list[Any]:
     """Give the label column's values, of the type that they have there."""
     place = _FrameTable(frame, LABELS).places["label"]
-    return [row[place] for row in frame.itertuples(index=False)]
+    labels = (row[place] for row in frame.itertuples(index=False))
+    return [composed(label) if isinstance(label, str) else label for label in labels]
 
 
 class _FrameTable(Table):
@@ -55,7 +57,7 @@ class _FrameTable(Table):
     def error(self, cause: str) -> InputError:
         return InputError(_NAME, cause)
 
-    def _origin(self, place: int) -> str:
+    def origin(self, place: int) -> str:
         return f"{_NAME}, index {self._index[place]}"
 
     def _is_filler(self, values: list[str]) -> bool:

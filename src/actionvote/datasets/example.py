@@ -1,5 +1,6 @@
 """One labelled stretch of video."""
 
+import unicodedata
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,11 @@ STILL = "still"
 def is_background(label: str | None) -> bool:
     """Tell whether a label stands for nothing of interest."""
     return label is not None and label.lower() == BACKGROUND
+
+
+def composed(name: str) -> str:
+    """Spell accents in one way: macOS and some editors store them as separate characters."""
+    return unicodedata.normalize("NFC", name)
 
 
 @runtime_checkable
@@ -61,6 +67,12 @@ class Example:
     group: str | None = None
     entry: str | None = None
     origin: str = ""
+
+    @property
+    def file(self) -> Path:
+        """The `video` of an example that was read from labels, which is never an array."""
+        assert isinstance(self.video, Path)
+        return self.video
 
     @property
     def recording(self) -> Hashable:

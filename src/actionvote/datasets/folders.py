@@ -1,13 +1,12 @@
 """A folder of clips, with one subfolder for each action."""
 
 import textwrap
-import unicodedata
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import Example, composed
 from actionvote.datasets.feature_files import entry_names, is_feature_file, is_foreign_archive
 from actionvote.datasets.names import clip_name, name_part
 from actionvote.errors import ActionVoteWarning, InputError
@@ -21,7 +20,7 @@ def find_clips(folder: Path) -> list[Example]:
     clips = [Example(video, "") for video in videos]
     # Features saved beside their video would teach the same clip twice.
     covered = {video.with_suffix("") for video in videos} | set(videos)
-    for path in sorted(_files(folder)):
+    for path in sorted(files_under(folder)):
         if path.with_suffix("") in covered or not is_feature_file(path):
             continue
         if not is_foreign_archive(path):
@@ -29,7 +28,8 @@ def find_clips(folder: Path) -> list[Example]:
     return clips
 
 
-def _files(folder: Path) -> Iterator[Path]:
+def files_under(folder: Path) -> Iterator[Path]:
+    """Yield the files in a folder and below it, but for hidden ones."""
     # Starting from each entry follows an action's folder that is a link, which `rglob` would not.
     for entry in folder.iterdir():
         for path in (entry, *entry.rglob("*")):
@@ -70,7 +70,7 @@ def read_folder(folder: Path) -> list[Example]:
         parts = clip.video.relative_to(folder).parts
         used.update(parts[:1])
         if len(parts) > 1 or (parts and clip.video.is_dir() and not _named_action(clip)):
-            label = unicodedata.normalize("NFC", parts[0]).strip()
+            label = composed(parts[0]).strip()
         else:
             label = _named_action(clip)
         if label:

@@ -1,5 +1,7 @@
 """How large a file of labels may be. Larger ones are refused before they are parsed."""
 
+import gzip
+import zlib
 from pathlib import Path
 
 from actionvote.errors import InputError
@@ -11,12 +13,13 @@ MAX_CELLS = 10_000_000
 
 
 def read_bytes(path: Path) -> bytes:
-    """Read a whole file of at most `MAX_BYTES`."""
+    """Read a whole file of at most `MAX_BYTES`, unpacking it if its name ends in ``.gz``."""
     try:
-        with path.open("rb") as file:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(path, f"cannot be read: {error.strerror}") from error
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(path, f"cannot be read: {cause}") from error
     if len(content) > MAX_BYTES:
         raise InputError(path, f"is larger than the limit of {MAX_BYTES >> 20} MiB for a table")
     return content

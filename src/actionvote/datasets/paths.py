@@ -2,46 +2,144 @@
 
 import os
 import unicodedata
-from pathlib import Path, PureWindowsPath
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from actionvote.datasets.cells import protect
 from actionvote.errors import InputError
+from actionvote.video.names import has_video_suffix, numbered_images
+from actionvote.video.source import Video, open_video
+
+# Where the tools' projects keep their videos, seen from the folder of a file of labels.
+_NAMED_IN = (".", "videos", "../videos")
+_MOVED_TO = (".", "videos", "..", "../videos")
 
 
 class VideoFinder:
-    """Turns the paths of one table into the files that they mean."""
+    """Turns the paths of one file of labels into the videos that they mean."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._found: dict[str, Path] = {}
         self._moved: dict[Path, PureWindowsPath] = {}
+        self._listings: dict[Path, dict[str, list[Path]]] = {}
+        self._opened: dict[Path, Video | InputError] = {}
 
-    def find(self, written: str, origin: str, *, moved: bool = False) -> Path:
+    def find(
+        self, written: str, origin: str, *, moved: bool = False, aliases: Sequence[str] = ()
+    ) -> Path:
         """Give the file that `written` means, or where it should be if it is missing.
 
-        A path with a Windows drive, or with `moved` any absolute path, that does not exist here
-        is looked for beside the table under the longest ending of it that does.
+        Case and a video's suffix do not matter where only one file matches.
+
+        Parameters
+        ----------
+        moved
+            Whether the path may start from elsewhere, as one with a Windows drive always may. It
+            is then looked for near the labels, under the longest ending of it that is there.
+        aliases
+            Other names that such a file may have.
         """
         if written not in self._found:
-            self._found[written] = self._search(written, origin, moved)
+            self._found[written] = self._search(written, origin, moved, aliases)
         return self._found[written]
 
-    def _search(self, written: str, origin: str, moved: bool) -> Path:
-        # Windows' "Copy as path" adds the quotes; macOS stores accents as separate characters.
+    def namesake(self, file: Path) -> Path | None:
+        """Give the video after which a file of labels is named, if there is one."""
+        for name in (file.stem, file.stem.removesuffix("_labels").removesuffix("_predictions")):
+            video = self.find(name, str(file))
+            if has_video_suffix(video) and exists(video):
+                return video
+        return None
+
+    def open(self, path: Path) -> Video:
+        """Probe a video, once."""
+        if path not in self._opened:
+            try:
+                missing = InputError(path, "no such video")
+                self._opened[path] = open_video(path) if exists(path) else missing
+            except InputError as error:
+                self._opened[path] = error
+        if isinstance(video := self._opened[path], InputError):
+            raise InputError(video.source, video.cause)
+        return video
+
+    def peek(self, path: Path) -> Video | None:
+        """Probe a video, leaving it to `check_examples` to say why that fails."""
+        with suppress(InputError):
+            return self.open(path)
+        return None
+
+    def _search(self, written: str, origin: str, moved: bool, aliases: Sequence[str]) -> Path:
+        if _is_clip(path := self._folder / written):
+            return path
+        # Windows' "Copy as path" adds the quotes.
         slashed = written.strip('"').replace("\\", "/")
-        forms = [unicodedata.normalize("NFC", slashed), unicodedata.normalize("NFD", slashed)]
-        for spelling in (written, slashed, *forms):
-            if exists(path := self._folder / spelling):
-                return path
         foreign = PureWindowsPath(slashed)
-        if not (foreign.drive or (moved and foreign.root)):
-            return self._folder / slashed
-        for skipped in range(1, len(foreign.parts)):
-            if exists(path := self._folder.joinpath(*foreign.parts[skipped:])):
-                if (other := self._moved.setdefault(path, foreign)) != foreign:
-                    raise InputError(origin, f"both {written} and {other} would be {path}")
-                return path
-        return Path(written)
+        for root in _NAMED_IN[: 1 if has_video_suffix(Path(slashed)) else None]:
+            if found := self._match(self._folder / root, PurePosixPath(slashed).parts, origin):
+                return found
+        if moved or foreign.drive:
+            for root, parts in _endings(foreign, aliases, _MOVED_TO if moved else (".",)):
+                if found := self._match(self._folder / root, parts, origin):
+                    if (other := self._moved.setdefault(found, foreign)) != foreign:
+                        raise InputError(origin, f"both {written} and {other} would be {found}")
+                    return found
+        return Path(written) if foreign.drive else self._folder / slashed
+
+    def _match(self, folder: Path, parts: Sequence[str], origin: str) -> Path | None:
+        """Follow a path as Windows and macOS would, blind to case and to how accents are stored."""
+        if _is_clip(path := folder.joinpath(*parts)):
+            return path
+        matches = [folder]
+        for left, part in zip(range(len(parts), 0, -1), parts, strict=True):
+            matches = [
+                entry
+                for above in matches
+                for entry in (
+                    [above / part]
+                    if left > 1 and exists(above / part)
+                    else self._listing(above).get(_folded(part), [])
+                )
+            ]
+        matches = sorted(filter(_is_clip, matches))
+        matches = [match for match in matches if [match.stem] == list(parts[-1:])] or matches
+        if len(matches) > 1:
+            raise InputError(origin, f"{path.name} could be {matches[0]} or {matches[1]}")
+        return matches[0] if matches else None
+
+    def _listing(self, folder: Path) -> dict[str, list[Path]]:
+        if folder not in self._listings:
+            listing = self._listings[folder] = defaultdict(list)
+            with suppress(OSError, ValueError):
+                for entry in folder.iterdir():
+                    listing[_folded(entry.name)].append(entry)
+                    if has_video_suffix(entry):
+                        listing[_folded(entry.stem)].append(entry)
+        return self._listings[folder]
+
+
+def _endings(
+    path: PureWindowsPath, aliases: Sequence[str], roots: Sequence[str]
+) -> Iterator[tuple[str, tuple[str, ...]]]:
+    folders = [part for part in path.parts[bool(path.anchor) : -1] if part != ".."]
+    for name in filter(None, (path.name, *aliases)):
+        for skipped in range(len(folders) + 1):
+            yield from ((root, (*folders[skipped:], name)) for root in roots)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _is_clip(path: Path) -> bool:
+    """Pass over a folder of results that has its video's name."""
+    try:
+        return bool(numbered_images(path)) if exists(path) and path.is_dir() else exists(path)
+    except OSError:
+        return False
 
 
 def exists(path: Path) -> bool:

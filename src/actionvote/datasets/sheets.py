@@ -1,4 +1,4 @@
-"""CSV, TSV and xlsx files as rows of text, within stated limits."""
+"""CSV, TSV and xlsx files as rows of text, and JSON as its values, within stated limits."""
 
 import csv
 import io
@@ -6,8 +6,9 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from actionvote.datasets.limits import check_size, read_bytes
+from actionvote.datasets.limits import MAX_CELLS, check_size, read_bytes
 from actionvote.datasets.workbook import read_worksheets
 from actionvote.errors import InputError
 
@@ -36,6 +37,17 @@ def read_text(path: Path) -> str:
         ) from error
 
 
+def read_json(path: Path) -> Any:
+    """Read a JSON file."""
+    text = read_text(path)
+    if sum(map(text.count, ",[{")) > MAX_CELLS:
+        raise InputError(path, f"has more than the limit of {MAX_CELLS:,} values")
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(path, f"is not valid JSON: {error}") from error
+
+
 def read_lines(path: Path) -> list[str]:
     """Read a text file as its lines, without the blanks around each."""
     return [line.strip() for line in io.StringIO(_read_grid_text(path), newline=None)]
@@ -52,6 +64,13 @@ def read_sheets(path: Path) -> Iterator[Sheet]:
         text = _read_grid_text(path)
         for delimiter in DELIMITERS:
             yield Sheet(_split(path, text, delimiter), delimiter=delimiter)
+
+
+def read_opening(path: Path) -> str:
+    """Give the start of any file, good only for finding a tool's signs in ASCII."""
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return "\n".join(",".join(row) for _, rows in read_worksheets(path) for row in rows[:50])
+    return read_bytes(path)[:4096].replace(b"\0", b"").decode("latin-1")
 
 
 def _read_grid_text(path: Path) -> str:

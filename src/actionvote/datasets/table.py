@@ -1,8 +1,11 @@
-"""The label table: ``video,label`` and optionally ``start,end``, a box and ``group``."""
+"""The label table: ``video,label`` and optionally a range, a box and ``group``."""
 
 import re
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from actionvote.datasets import timing
 from actionvote.datasets.cells import format_number, parse_number, protect
 from actionvote.datasets.columns import (
     CORNER_NAMES,
@@ -10,38 +13,51 @@ from actionvote.datasets.columns import (
     VIDEO_NAMES,
     Row,
     Table,
-    TableLayout,
 )
 from actionvote.datasets.example import STILL, Example
 from actionvote.datasets.paths import path_cell
+from actionvote.datasets.stray_times import check_stray_times
 from actionvote.errors import UsageError
 
-LABELS = TableLayout(
+LABELS = timing.TimedLayout(
     {
         "video": VIDEO_NAMES,
         "label": ("label", "labels", "action", "class", "behavior", "behaviour", "activity"),
-        "start": ("start", "start time", "starttime", "time start", "t start", "begin", "onset"),
-        "end": ("end", "end time", "endtime", "time end", "t end", "stop", "stop time", "offset"),
+        "start": timing.STARTS,
+        "end": timing.ENDS,
         **CORNER_NAMES,
         "group": ("group", "subject", "fold"),
         "entry": ("entry",),
     },
     required=("video", "label"),
+    fallbacks={"label": ("event", "classifier"), **timing.TIME_COLUMNS},
 )
 NO_HEADER = "has no header row with the columns video and label"
 NEARLY_CERTAIN = 0.9999
 """The most confidence that a found action has in a table, where 1 tells a rest from an action."""
 
-_LOOKS_LIKE = {
-    "start": re.compile(r"\b((start|begin|onset)(frame|sec|ms)?|first frame|^from$)\b(?! date)"),
-    "end": re.compile(r"\b((end|stop)(frame|sec|ms)?|last frame|^to$)\b(?! date)"),
-}
+_JSON = re.compile(r"""(?s)[\[{]\s*(?:\{\s*)?["'].*[\]}]|\[\d+(?:, ?\d+)+\]""")
 
 
 def parse_labels(table: Table, problems: list[str]) -> list[Example]:
-    """Turn the rows of a `LABELS` table into examples, adding what is wrong to `problems`."""
-    _check_header(table)
-    return list(filter(None, table.parse(_example, problems)))
+    """Turn each row of a `LABELS` table into an example, adding what is wrong to `problems`."""
+    timing.check_time_columns(table)
+    names = set(table.names)
+    if "x1" not in table.places and names >= {"x", "y"} and names & {"w", "width"}:
+        raise table.error("a box as x,y,width,height is not understood; give x1,y1,x2,y2")
+    check_stray_times(table)
+    parse_row = partial(_example, timing.start_column(table), timing.end_column(table))
+    return list(filter(None, table.parse(parse_row, problems)))
+
+
+def untimed_example(row: Row) -> Example:
+    """Read all that a row says, but for its times."""
+    video = row.video()
+    label = row.name("label", required=True) if "label" in row.table.layout.required else ""
+    if _JSON.fullmatch(label):
+        raise row.error("the label is JSON or a list, not a name; give each action a row")
+    group, entry = row.name("group") or None, row.text("entry") or None
+    return Example(video, label, box=row.box(), group=group, entry=entry, origin=row.origin)
 
 
 def count_rests(table: Table) -> int:
@@ -56,33 +72,12 @@ def _is_rest(row: Row) -> bool:
     return row.text("label") == STILL and certain and bool(cells.get("track"))
 
 
-def _check_header(table: Table) -> None:
-    """Refuse ranges and boxes in other terms: passing over them would teach the wrong thing."""
-    names, places = set(table.names), table.places
-    for column, pattern in _LOOKS_LIKE.items():
-        if column not in places and (name := next(filter(pattern.search, table.names), "")):
-            raise table.error(f"the column {name!r} is not understood; give {column!r} in seconds")
-    if "start" in places and "end" not in places and "duration" in names:
-        raise table.error("the column 'duration' is not understood; give 'end' in seconds")
-    if "end" in places and table.names[places["end"]] == "offset" and "onset" not in names:
-        raise table.error("the column 'offset' is an end only beside 'onset'; rename it")
-    if "x1" not in places and names >= {"x", "y"} and names & {"w", "width"}:
-        raise table.error("a box as x,y,width,height is not understood; give x1,y1,x2,y2")
-
-
-def _example(row: Row) -> Example | None:
+def _example(start_in: str | None, end_in: str | None, row: Row) -> Example | None:
     if _is_rest(row):
         return None
-    return Example(
-        row.video(),
-        row.required("label") if "label" in row.table.layout.required else "",
-        start=row.seconds("start"),
-        end=row.seconds("end"),
-        box=row.box(),
-        group=row.text("group") or None,
-        entry=row.text("entry") or None,
-        origin=row.origin,
-    )
+    example = untimed_example(row)
+    start, end = timing.read_range(row, start_in, end_in)
+    return replace(example, start=start, end=end)
 
 
 def example_cells(example: Example, folder: Path) -> dict[str, str]:

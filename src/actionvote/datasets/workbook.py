@@ -13,6 +13,16 @@ from actionvote.errors import InputError
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 """What `zipfile` raises for a damaged, encrypted or oddly packed archive."""
 
+UNCALCULATED = "#UNCALCULATED!"
+"""What a formula reads as if the workbook holds no result for it."""
+
+_FORMULA = re.compile(
+    rb"<(?P<prefix>\w+:|)c\b(?P<attributes>[^<>]*)>\s*<(?P=prefix)f\b[^<>]*>"
+    rb"(?:[^<]*</(?P=prefix)f>)?\s*(?:<(?P=prefix)v\s*/?>(?:(?P<value>[^<]*)</(?P=prefix)v>)?\s*)?"
+    rb"</(?P=prefix)c>"
+)
+_TYPE = re.compile(rb"""\bt\s*=\s*["'](\w*)["']""")
+_AWAITS_CALCULATION = re.compile(rb"""fullCalcOnLoad\s*=\s*["'](1|true)""")
 _ROW_OR_CELL = re.compile(rb"<(?:\w+:)?(row|c)\b([^<>]*)>(?:\s*<(?:\w+:)?v>(\d{1,9})<)?")
 _REFERENCE = re.compile(rb"""\br\s*=\s*["']([A-Za-z]*)(\d+)""")
 _IS_SHARED = re.compile(rb"""\bt\s*=\s*["']s["']""")
@@ -27,7 +37,7 @@ def read_worksheets(path: Path) -> list[tuple[str, list[list[str]]]]:
     sheets = []
     try:
         _measure(path, content)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(_mark_uncalculated(content)))
         for about in workbook.sheets_metadata:
             if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
                 continue
@@ -42,6 +52,32 @@ def read_worksheets(path: Path) -> list[tuple[str, list[list[str]]]]:
     except (CalamineError, OSError, OverflowError, *ZIP_ERRORS) as error:
         raise InputError(path, f"is not a readable xlsx workbook: {error}") from error
     return sheets
+
+
+def _mark_uncalculated(content: bytes) -> bytes:
+    """Put `UNCALCULATED` in the formulas that a script wrote, which calamine reads as empty."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = {part.filename: archive.read(part) for part in archive.infolist()}
+    books = (xml for name, xml in parts.items() if name.lower().endswith("workbook.xml"))
+    stale = any(map(_AWAITS_CALCULATION.search, books))
+
+    def mark(cell: re.Match[bytes]) -> bytes:
+        prefix, attributes, value = cell["prefix"], cell["attributes"], cell["value"] or b""
+        is_text = b"str" in _TYPE.findall(attributes)
+        # Text may well come out empty. XlsxWriter stores 0, and asks for a calculation.
+        if (value or is_text) and not (stale and value in (b"", b"0")):
+            return cell[0]
+        inside = b"<%sv>%s</%sv>" % (prefix, UNCALCULATED.encode(), prefix)
+        return b'<%sc%s t="str">%s</%sc>' % (prefix, _TYPE.sub(b"", attributes), inside, prefix)
+
+    marked = {name: _FORMULA.sub(mark, xml) for name, xml in parts.items()}
+    if marked == parts:
+        return content
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, xml in marked.items():
+            archive.writestr(name, xml)
+    return packed.getvalue()
 
 
 def _measure(path: Path, content: bytes) -> None:

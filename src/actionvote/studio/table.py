@@ -15,6 +15,7 @@ from actionvote.datasets.columns import CORNERS, Table, find_table
 from actionvote.datasets.example import Example
 from actionvote.datasets.limits import read_bytes
 from actionvote.datasets.table import LABELS, NO_HEADER, example_cells, parse_labels
+from actionvote.datasets.timing import is_in_seconds
 from actionvote.errors import ActionVoteError, DataError, InputError, OutputError
 from actionvote.runtime.files import replacing
 from actionvote.studio.folder import Folder, Signature, signature
@@ -112,6 +113,8 @@ class LabelTable:
             if (table := find_table(path, [LABELS])) is None:
                 raise InputError(path, NO_HEADER)
             table.path = self.path  # Messages must not name the scratch file.
+            if not is_in_seconds(table):
+                raise table.error("the studio edits ranges only as 'start' and 'end' in seconds")
             examples = parse_labels(table, problems)
         except ActionVoteError as error:
             return Contents(content, problems=[str(error)])

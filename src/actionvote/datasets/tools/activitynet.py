@@ -1,25 +1,25 @@
 """ActivityNet JSON: ground truth, MMAction2's unwrapped variant of it, and predictions."""
 
-import json
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 from actionvote.datasets.cells import parse_seconds
 from actionvote.datasets.example import Example
-from actionvote.datasets.limits import MAX_CELLS
-from actionvote.datasets.sheets import read_text
+from actionvote.datasets.notes import Notes, choose
 from actionvote.errors import InputError
 from actionvote.video.source import find_videos
 
+_HELD_OUT = ("validation", "valid", "val", "testing", "test")
 
-def read_activitynet(path: Path, problems: list[str]) -> list[Example]:
-    """Read the segments of an ActivityNet file, adding what is wrong to `problems`.
+
+def read_activitynet(path: Path, document: Any, part: str, notes: Notes) -> list[Example]:
+    """Read the segments of the subsets that `part` names, or of all that are meant for teaching.
 
     Each id is the name of a video, with or without its suffix and a leading ``v_``, that lies
     under the file's folder or in a folder ``videos`` beside that one.
     """
-    entries = _entries(path)
+    entries = _chosen(path, _entries(path, document), part, notes)
     videos = _videos_by_id(path)
     subsets = {str(entry.get("subset")) for entry in entries.values()}
     examples = []
@@ -30,7 +30,7 @@ def read_activitynet(path: Path, problems: list[str]) -> list[Example]:
         if not found or len(found) > 1:
             which = " and ".join(map(str, sorted(found or ())))
             cause = f"could be {which}" if found else f"no video under {path.parent} has this name"
-            problems.append(f"{path}, video {name!r}: {cause}")
+            notes.problems.append(f"{path}, video {name!r}: {cause}")
             continue
         group = str(entry.get("subset")) if len(subsets) > 1 else None
         for number, annotation in enumerate(annotations, 1):
@@ -38,19 +38,33 @@ def read_activitynet(path: Path, problems: list[str]) -> list[Example]:
             if segment := _segment(annotation):
                 examples.append(Example(min(found), *segment, group=group, origin=origin))
             else:
-                problems.append(f'{origin}: expected {{"segment": [start, end], "label": name}}')
+                notes.problems.append(
+                    f'{origin}: expected {{"segment": [start, end], "label": name}}'
+                )
     return examples
 
 
-def _entries(path: Path) -> dict[str, dict[str, Any]]:
+def _chosen(
+    path: Path, entries: dict[str, dict[str, Any]], part: str, notes: Notes
+) -> dict[str, dict[str, Any]]:
+    """Keep the subsets that are for scoring out of a model, unless they are asked for."""
+    labelled = {name: entry for name, entry in entries.items() if entry.get("annotations")}
+    subsets = sorted({str(entry["subset"]) for entry in labelled.values() if "subset" in entry})
+    if part:
+        wanted = choose(path, part, subsets, "subset")
+        return {name: e for name, e in labelled.items() if str(e.get("subset")) in wanted}
+    held_out = [subset for subset in subsets if subset.strip().lower() in _HELD_OUT]
+    kept = {name: e for name, e in labelled.items() if str(e.get("subset")) not in held_out}
+    if held_out:
+        (notes.doubts if kept else notes.problems).append(
+            f"{path}: left out the subset {' and '.join(held_out)}, which is for scoring; "
+            f"to read it, give {path}#{','.join(subsets)}"
+        )
+    return kept
+
+
+def _entries(path: Path, document: Any) -> dict[str, dict[str, Any]]:
     """Bring the three layouts to one: for each id, an object with a list of annotations."""
-    text = read_text(path)
-    if sum(map(text.count, ",[{")) > MAX_CELLS:
-        raise InputError(path, f"has more than the limit of {MAX_CELLS:,} values")
-    try:
-        document = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(path, f"is not valid JSON: {error}") from error
     match document:
         case {"results": dict(results)}:
             entries = {name: {"annotations": found} for name, found in results.items()}

@@ -1,0 +1,1 @@
+"""Other tools' annotations, with a module for each kind of file."""
