@@ -35,7 +35,7 @@ DEFAULT: dict[str, Any] = {
     "balance": True,
     "reject": True,
 }
-_KTH_IN_WEIZMANN = {"walking": "walk", "running": "run", "handwaving": "wave2"}
+KTH_IN_WEIZMANN = {"walking": "walk", "running": "run", "handwaving": "wave2"}
 
 
 @cache
@@ -183,10 +183,10 @@ def robustness(data: Path) -> Figures:
 
 def transfer(data: Path) -> Figures:
     """Teach all ten of Weizmann's classes, and test on KTH's sequences of three of them."""
-    kth = [clip for clip in clips_of(data / "kth") if clip.example.label in _KTH_IN_WEIZMANN]
-    tested = [_relabelled(clip, _KTH_IN_WEIZMANN[clip.example.label]) for clip in kth]
+    kth = [clip for clip in clips_of(data / "kth") if clip.example.label in KTH_IN_WEIZMANN]
+    tested = [_relabelled(clip, KTH_IN_WEIZMANN[clip.example.label]) for clip in kth]
     found = answers(iter([(clips_of(data / "weizmann"), tested)]))
-    for action in _KTH_IN_WEIZMANN.values():
+    for action in KTH_IN_WEIZMANN.values():
         yield f"KTH as {action}", describe([pair for pair in found if pair[0] == action])
 
 

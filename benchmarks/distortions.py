@@ -1,7 +1,8 @@
 """The same clip as another camera would have filmed it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -11,6 +12,7 @@ from actionvote.runtime.arrays import Bytes
 from actionvote.video.frames import RATE
 from actionvote.video.reader import read_frames
 from actionvote.video.source import Video, open_video
+from actionvote.video.writer import write_video
 
 
 def read_grey(source: Any) -> Bytes:
@@ -55,6 +57,25 @@ def shaken(frames: Bytes) -> Video:
         matrix[:, 2] += random.normal(0, 2, 2)
         moved.append(cv2.warpAffine(frame, matrix, size, borderMode=cv2.BORDER_REFLECT))
     return open_video(np.array(moved))
+
+
+def save_in_1080p(frames: Bytes, factor: float, path: Path) -> None:
+    """Set a scaled clip in a wall of its own background, with sensor noise, and encode it."""
+    scaled = [
+        cv2.resize(f, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC) for f in frames
+    ]
+    (height, width), top, left = scaled[0].shape, 500, 700
+    spare = (top, 1080 - top - height), (left, 1920 - left - width)
+    wall = np.pad(np.median(scaled, axis=0).astype(np.uint8), spare, "symmetric")
+    noise = np.random.default_rng(0).normal(0, 2, (1080 + len(frames), 1920)).round().astype("i1")
+
+    def pictures() -> Iterator[tuple[float, Bytes]]:
+        for number, frame in enumerate(scaled):
+            wall[top : top + height, left : left + width] = frame
+            grey = cv2.add(wall, noise[number : number + 1080], dtype=cv2.CV_8U)
+            yield number / RATE, cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
+
+    write_video(path, pictures())
 
 
 ALL: dict[str, Callable[[Bytes], Video]] = {

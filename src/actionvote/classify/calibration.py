@@ -9,6 +9,9 @@ Held-out taught clips then move the level to just under their own scores. They m
 freely but raise it only a little: clips of one sitting resemble each other more than new footage
 will, and would otherwise make the model refuse it. They also set how steeply a lead in score
 turns into confidence.
+
+Confidence is the chance that the action is a taught one, which is a half at the level, times the
+chance that it is the top one of those.
 """
 
 from collections.abc import Mapping
@@ -28,12 +31,13 @@ STEEPNESSES = np.geomspace(4, 400, 61)
 
 USUAL_LEVEL = 0.30  # for motion features and local NBNN with the usual neighbours
 _MOST_RAISED = 1.09
+_UNTRIED = 1.15  # a single clip has so few points that all scores are higher
 _USUAL_STEEPNESS = 40.0
 _REFUSED_SHARES = 0.05, 0.0  # of the held-out clips that are named rightly
 _TELLING = 0.85  # of the usual level
 _SLACK = 0.92  # new footage scores a little under held-out groups,
 _UNGROUPED_SLACK = 0.85  # and well under held-out clips that may share a subject and a scene
-_UNTAUGHT_ODDS = 0.25  # of meeting an untaught action, before looking
+_SHARPNESS = 10  # the odds of a taught action are score over level, to this power
 _DOUBT = 6  # imaginary points that support nothing: a few stray points prove little
 
 
@@ -84,11 +88,14 @@ class Calibration:
         return np.asarray(sums.support / np.maximum(sums.distance + best, 1e-9))
 
     def probabilities(self, scores: Floats) -> Floats:
-        """The chance of each class, and last the chance that it is none of them."""
-        unknown = np.full((*scores.shape[:-1], 1), self.level)
-        odds = np.exp(self.steepness * (np.concatenate([scores, unknown], axis=-1) - 1))
-        odds[..., -1] *= _UNTAUGHT_ODDS
+        """Give the chance of each class, if it is one of them."""
+        odds = np.exp(self.steepness * (scores - scores.max(axis=-1, keepdims=True)))
         return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+
+    def chance_of_taught(self, familiarity: float) -> float:
+        """Give the chance that what scores so is any taught action."""
+        odds = max(familiarity, 1e-9) ** _SHARPNESS
+        return odds / (odds + self.level**_SHARPNESS)
 
     @classmethod
     def fit(
@@ -101,7 +108,7 @@ class Calibration:
             # Fewer neighbours lie closer together, which lowers every score.
             level = USUAL_LEVEL * min(settings.neighbors / USUAL_NEIGHBORS, 1) ** 0.5
         if not held_out:
-            return cls(level, _USUAL_STEEPNESS, 0.0 if local else np.inf)
+            return cls(_UNTRIED * level, _USUAL_STEEPNESS, 0.0 if local else np.inf)
         classes = taught.classes[list(held_out)]
         columns = zip(*map(astuple, held_out.values()), strict=True)
         sums = VoteSums(*(np.stack(column) for column in columns))

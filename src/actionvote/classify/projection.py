@@ -8,12 +8,20 @@ landing close to everything. The point's place on its actor is appended as it is
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from actionvote.errors import UsageError
-from actionvote.features.motion.layout import HISTOGRAM_VALUES, PLACE_VALUES, VALUES
+from actionvote.features.motion.layout import (
+    HISTOGRAM_VALUES,
+    PLACE_VALUES,
+    REVERSED,
+    SHUFFLED,
+    TRAVEL,
+    VALUES,
+)
 from actionvote.runtime.arrays import Array, Bytes, Floats, Ints
 from actionvote.search.interface import saved_array
 
@@ -66,12 +74,26 @@ class Projection:
         for start in range(0, len(descriptors), _BATCH):
             histograms = descriptors[start : start + _BATCH, :HISTOGRAM_VALUES].astype(np.float32)
             white = (histograms @ self.weights - self.centre) * self.scales
-            white *= _RADIUS / (np.linalg.norm(white, axis=1, keepdims=True) + 1e-6)
-            vectors[start : start + _BATCH, :COMPONENTS] = np.clip(white + 128.5, 0, 255)
+            vectors[start : start + _BATCH, :COMPONENTS] = _on_sphere(white)
         return vectors
 
+    def scramble(self, vectors: Bytes) -> tuple[Bytes, Bytes]:
+        """Give about the vectors that the same points would have if reversed, and if shuffled."""
+        copies = vectors.copy(), vectors.copy()
+        unscaled = (vectors[:, :COMPONENTS] - 128.0) / self.scales
+        for copy, turn in zip(copies, self._turns, strict=True):
+            copy[:, :COMPONENTS] = _on_sphere(unscaled @ turn * self.scales)
+        copies[0][:, COMPONENTS + TRAVEL] = -vectors[:, COMPONENTS + TRAVEL]  # about 128
+        return copies
+
+    @cached_property
+    def _turns(self) -> list[Floats]:
+        """What those two orders of the histograms do to the components."""
+        axes = self.weights.astype(np.float64) / _WEIGHT_NORM
+        return [axes[order].T @ axes for order in (REVERSED, SHUFFLED)]
+
     def state(self) -> dict[str, Array]:
-        return vars(self).copy()
+        return {"weights": self.weights, "centre": self.centre, "scales": self.scales}
 
     @classmethod
     def restore(cls, state: Mapping[str, Array]) -> Self:
@@ -83,6 +105,12 @@ class Projection:
         if not all((np.abs(array) < 1e8).all() for array in arrays):
             raise ValueError("the projection holds numbers out of range")
         return cls(*arrays)
+
+
+def _on_sphere(white: Floats) -> Floats:
+    """Scale rows to unit length, in the range of bytes."""
+    white *= _RADIUS / (np.linalg.norm(white, axis=1, keepdims=True) + 1e-6)
+    return np.asarray(np.clip(white + 128.5, 0, 255))
 
 
 def _check(descriptors: Bytes) -> None:

@@ -120,6 +120,11 @@ class VotingClassifier(Classifier):
             return np.concatenate([self.embed(part.take(self.mirror, axis=1)) for part in parts])
         return self._projection(descriptors) if self._projection else descriptors
 
+    def scramble(self, vectors: Bytes) -> tuple[Bytes, ...]:
+        """Do as `Projection.scramble`."""
+        assert self._projection is not None
+        return self._projection.scramble(vectors)
+
     def search(self, vectors: Bytes) -> Votes:
         """Vote with the vectors that `embed` gave."""
         return self._store.vote(vectors)
@@ -139,8 +144,8 @@ class VotingClassifier(Classifier):
             confidence = probabilities[best]
         else:
             scores = self.calibration_.scores(sums)
-            chances = self.calibration_.probabilities(scores)[:-1]
-            confidence, probabilities = chances[best], chances / chances.sum()
+            probabilities = self.calibration_.probabilities(scores)
+            confidence = probabilities[best] * self.calibration_.chance_of_taught(scores[best])
             refused |= self.reject and scores[best] < self.calibration_.level
         if len(tied) > 1:
             for numbers in (scores, probabilities):

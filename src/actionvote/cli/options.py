@@ -45,6 +45,14 @@ Region = Annotated[
     str | None,
     Option(metavar="X1,Y1,X2,Y2", help="Look only at this part of the picture, in its pixels."),
 ]
+MinConfidence = Annotated[
+    float | None,
+    Option(
+        metavar="P",
+        help="Name only what is at least this likely, from 0 to 1. Under 0.5 it shows what the "
+        "model would refuse.",
+    ),
+]
 ActorBoxes = Annotated[
     Path | None,
     Option(
@@ -126,6 +134,7 @@ class Rules:
             metavar="N", help="How many actors there are. Default: one, unless more are evident."
         ),
     ] = None
+    min_confidence: MinConfidence = None
 
 
 def parse_region(text: str | None) -> tuple[float, float, float, float] | None:

@@ -3,12 +3,20 @@
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from actionvote.cli.console import Failures, outlasting_stdout, progress_bar, say, say_json
-from actionvote.cli.options import Json, ModelFile, Region, Videos, Work, parse_region
+from actionvote.cli.options import (
+    Json,
+    MinConfidence,
+    ModelFile,
+    Region,
+    Videos,
+    Work,
+    parse_region,
+)
 from actionvote.runtime.progress import passing_to
 
 if TYPE_CHECKING:
@@ -39,6 +47,7 @@ def predict(
             help="Print only the answers that this earlier output of --json lacks.",
         ),
     ] = None,
+    min_confidence: MinConfidence = None,
     region: Region = None,
     work: Work,
 ) -> None:
@@ -47,7 +56,8 @@ def predict(
     from actionvote.export.records import prediction_record
     from actionvote.recognizer.recognizer import load
 
-    crop, failures = parse_region(region), Failures()
+    failures = Failures()
+    asked: dict[str, Any] = {"region": parse_region(region), "min_confidence": min_confidence}
     videos = expand_folders(videos, failures)
     batch = printed = None
     if resume:
@@ -56,7 +66,7 @@ def predict(
         from actionvote.journal.recipe import load_with_recipe
         from actionvote.journal.store import Journal
 
-        options = {"predict": True, "boxes": boxes or bool(render), "region": crop}
+        options = {"predict": True, "boxes": boxes or bool(render), **asked}
         recognizer, recipe = load_with_recipe(model, options, **vars(work))
         printed = PrintedAnswers(resume)
         # Another model's answers are to be noticed before any is added to them.
@@ -75,7 +85,7 @@ def predict(
 
         def find(some: Sequence[str]) -> Generator["Prediction", None, None]:
             yield from recognizer.recognize_each(
-                some, boxes=locate, region=crop, progress=progress, on_error=failures
+                some, boxes=locate, progress=progress, on_error=failures, **asked
             )
 
         for answer in batch.results(find) if batch else find(videos):
@@ -99,7 +109,8 @@ def _say_answer(answer: "Prediction") -> None:
     elif answer.top is None:
         say(f"{answer.video}: no label (nothing moves)")
     else:
-        say(f"{answer.video}: no label (nothing taught fits)")
+        nearest = f"the nearest is {answer.top}, at {answer.confidence:.0%}"
+        say(f"{answer.video}: no label (nothing taught fits; {nearest})")
     for at in answer.boxes:
         corners = ",".join(f"{corner:.0f}" for corner in at.box)
         say(f"  frame {at.frame} at {at.time:.2f} s: {corners}")

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from actionvote.journal.recipe import Recipe
-from actionvote.results.types import VOTER, Event, Evidence, Finished, FrameBox, Prediction
+from actionvote.results.types import VOTER, Event, Evidence, Finished, FrameBox, Prediction, Unnamed
 from actionvote.runtime.archive import Archive, write_archive
 from actionvote.runtime.arrays import Records
 from actionvote.runtime.stamps import Stamp
@@ -94,6 +94,8 @@ def _restore(kind: str, fields: dict[str, Any]) -> JournalItem:
     fields = {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
     if "evidence" in fields:
         fields["evidence"] = tuple(Evidence(**clip) for clip in fields["evidence"])
+    if "unnamed" in fields:
+        fields["unnamed"] = Unnamed(**fields["unnamed"])
     result: JournalItem = _TYPES[kind](**fields)
     return result
 

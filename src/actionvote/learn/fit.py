@@ -14,9 +14,11 @@ from actionvote.features.points import STEP, Features
 from actionvote.learn.ridge import fit_head, fit_pooled
 from actionvote.learn.steps import UNKNOWN, TaughtSteps
 from actionvote.learn.timelines import Timeline
+from actionvote.learn.trial import TRIAL, Decoded
 from actionvote.learn.unlabelled import settle_unlabelled
 from actionvote.learn.weights import choose_fusion, choose_segment_fusion, untried_fusion
-from actionvote.runtime.arrays import Floats, Ints, Mask
+from actionvote.runtime.arrays import Floats, Ints, Mask, Records
+from actionvote.score.familiarity import Scenes
 from actionvote.score.scorer import Scorer, segment_fits
 from actionvote.score.scores import Coverage
 from actionvote.score.states import States
@@ -34,32 +36,54 @@ SegmentFits = dict[int, tuple[Floats, Floats]]
 
 def fit_scorer(
     timelines: Sequence[Timeline], classifier: VotingClassifier, hold_out: HoldOut
-) -> tuple[Scorer, dict[int, str]]:
-    """Fit whatever can be shown to help. Also name the clips that the heads could be tried on."""
-    scorer, fits = Scorer.of_votes(classifier.names_), SegmentFits()
+) -> tuple[Scorer, dict[int, str], Records]:
+    """Fit whatever can be shown to help.
+
+    Also give the top class of the clips that could be held out, and each class's `TRIAL`.
+    """
+    scorer, fits, decoded = Scorer.of_votes(classifier.names_), SegmentFits(), None
     # A model of format 1 has points alone.
     whole = [t for t in timelines if _has_steps(t.footage.features)]
     poses = _poses(timelines, hold_out) * ~scorer.states.background
     if whole and (poses.any() or any(timeline.is_recording for timeline in whole)):
         taught = TaughtSteps.of(whole, classifier, hold_out)
-        scorer, fits = _fit_heads(taught, poses, classifier, hold_out, len(whole) == len(timelines))
+        complete = len(whole) == len(timelines)
+        scorer, fits, decoded = _fit_heads(taught, poses, classifier, hold_out, complete)
         if poses.any() and not (scorer.coverage.idle or scorer.coverage.always_posed):
             _log.info("an empty scene may pass for a still pose: teach a clip of it as background")
-    calibration = classifier.calibration_
-    if calibration is None or not hold_out.sums or len(classifier.names_) < 2:
-        return scorer, {}
-    weights, pooled = fit_pooled(hold_out)
-    if not (clips := sorted(pooled.keys() & hold_out.sums.keys())):
-        return scorer, {}
+    trial = np.zeros(len(classifier.names_), TRIAL)
+    if decoded and any(timeline.is_recording for timeline in whole):
+        trial["events"], trial["found"], trial["false"] = decoded.counts()
+        scorer = replace(scorer, event_odds=decoded.fit_odds())
+    if len(whole) == len(timelines):
+        scorer = replace(scorer, scenes=Scenes.of(t.footage.features.edges for t in whole))
+    calibration, clips = classifier.calibration_, sorted(hold_out.sums)
+    if calibration is None or not clips:
+        return scorer, {}, trial
+
+    classes, none = hold_out.taught.classes[clips], np.zeros(len(classifier.names_))
     votes = np.array([calibration.scores(hold_out.sums[clip]) for clip in clips])
     votes *= scorer.states.voiced_classes
-    none = np.zeros((2, len(classifier.names_)))
-    of_steps, still = np.stack([fits.get(clip, none) for clip in clips], axis=1)
-    whole_fits, classes = np.array([pooled[clip] for clip in clips]), hold_out.taught.classes[clips]
-    fusion = choose_segment_fusion(classes, votes, whole_fits, of_steps, still, calibration)
-    tops = fusion.fuse(votes, whole_fits, of_steps, still, calibration)[0].argmax(axis=1)
-    scorer = replace(scorer, pooled=weights if fusion.pooled else None, segment_fusion=fusion)
-    return scorer, {clip: classifier.names_[top] for clip, top in zip(clips, tops, strict=True)}
+    weights, pooled = fit_pooled(hold_out) if len(none) > 1 else (None, {})
+    whole_fits = np.array([pooled.get(clip, none) for clip in clips])
+    of_steps, still = np.stack([fits.get(clip, (none, none)) for clip in clips], axis=1)
+    if (tried := np.isin(clips, list(pooled))).any():
+        fusion = choose_segment_fusion(
+            classes[tried],
+            votes[tried],
+            whole_fits[tried],
+            of_steps[tried],
+            still[tried],
+            calibration,
+        )
+        scorer = replace(scorer, pooled=weights if fusion.pooled else None, segment_fusion=fusion)
+    fusion = scorer.segment_fusion
+    scores, _, familiarity = fusion.fuse(votes, whole_fits, of_steps, still, calibration)
+    tops = scores.argmax(axis=1)
+    named = (tops == classes) & (familiarity >= calibration.level)
+    trial["clips"], trial["named"] = (np.bincount(classes, own, len(none)) for own in (None, named))
+    names = classifier.names_
+    return scorer, {clip: names[top] for clip, top in zip(clips, tops, strict=True)}, trial
 
 
 def _has_steps(features: Features) -> bool:
@@ -72,13 +96,13 @@ def _fit_heads(
     classifier: VotingClassifier,
     hold_out: HoldOut,
     complete: bool,
-) -> tuple[Scorer, SegmentFits]:
+) -> tuple[Scorer, SegmentFits, Decoded | None]:
     """Fit the heads on steps, and weigh them by the held-out folds if there are enough."""
     states = States(taught.members, (taught.members * poses).max(axis=1, initial=0))
     mirrored = np.r_[~(taught.members @ hold_out.directed), True] & (classifier.mirror is not None)
     actions = taught.labels[np.isin(taught.labels, range(states.other))]
     if not (complete and len(actions) and taught.testable[actions].mean() >= 0.5):
-        return _fit_untried(taught, states, mirrored, complete), {}
+        return _fit_untried(taught, states, mirrored, complete), {}, None
 
     plain, *wider = _widths(taught.encoder)
     votes = taught.held_out_votes(states, classifier, hold_out)
@@ -101,14 +125,14 @@ def _fit_heads(
         states = _with_pauses(states, taught, labels)
     scorer = Scorer(states, taught.encoder, heads, coverage=coverage)
     learned = learn_costs(states, [labels[part] for part in taught.slices])
-    fusion, costs = choose_fusion(taught, scorer, labels, votes, stacked, learned)
+    fusion, costs, decoded = choose_fusion(taught, scorer, labels, votes, stacked, learned)
 
     blended = states.by_activity(fusion.blend(stacked, taught.steps, taught.paused, coverage))
     marked, by_clip = np.flatnonzero(taught.labels != UNKNOWN), {}
     for clip in np.unique(taught.clips[marked]).tolist():
         own = marked[taught.clips[marked] == clip]
         by_clip[clip] = segment_fits(states, blended[own], taught.paused[own])
-    return replace(scorer, fusion=fusion, costs=costs), by_clip
+    return replace(scorer, fusion=fusion, costs=costs), by_clip, decoded
 
 
 def _fit_untried(taught: TaughtSteps, states: States, mirrored: Mask, complete: bool) -> Scorer:

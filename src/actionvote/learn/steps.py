@@ -111,7 +111,7 @@ class TaughtSteps:
             voted = with_votes(seen.snippet, vectors[part, :0], votes[part])
             voted.features.points["room"] = seen.points["room"]
             own_votes = replace(seen, snippet=voted)
-            scores.append(score_votes(own_votes, states, classifier.calibration_, reject=True))
+            scores.append(score_votes(own_votes, states, classifier.calibration_, 1.0))
         return np.concatenate(scores)
 
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from actionvote.classify.calibration import STEEPNESSES, Calibration
 from actionvote.decode.costs import find_runs, flat_costs
-from actionvote.decode.viterbi import Decoder
 from actionvote.learn.steps import UNKNOWN, TaughtSteps
+from actionvote.learn.trial import Decoded
 from actionvote.runtime.arrays import Floats, Ints
 from actionvote.score.scorer import Scorer, SegmentFusion
 from actionvote.score.scores import Fusion
@@ -33,8 +33,8 @@ _USUAL_POOLED = 0.5
 
 def choose_fusion(
     taught: TaughtSteps, scorer: Scorer, labels: Ints, votes: Floats, fits: Floats, learned: Floats
-) -> tuple[Fusion, Floats]:
-    """Decode the held-out scores with each candidate. Return the weights, and the costs.
+) -> tuple[Fusion, Floats, Decoded]:
+    """Decode the held-out scores with each candidate. Return weights, costs, and what they find.
 
     Parameters
     ----------
@@ -50,20 +50,23 @@ def choose_fusion(
     votes, fits = votes[:_MOST_STEPS], fits[:_MOST_STEPS]
     steps, paused = taught.steps[:_MOST_STEPS], taught.paused[:_MOST_STEPS]
     parts = [part for part in taught.slices if part.start < _MOST_STEPS]
+
+    def fused(fusion: Fusion) -> Floats:
+        blended = fusion.blend(fits, steps, paused, scorer.coverage)
+        return fusion.fuse(votes, blended, steps, paused, states)
+
     candidates, merits = [], []
     for weights in product(_VOTES, _HEADS, _SCENIC):
-        fusion = Fusion(*weights)
-        blended = fusion.blend(fits, steps, paused, scorer.coverage)
-        values = fusion.fuse(votes, blended, steps, paused, states)
+        values = fused(Fusion(*weights))
         for share, costs in enumerate((flat, learned)):
-            found = np.concatenate([_decode(values[part], costs, states) for part in parts])
             candidates.append([*weights, share])
-            merits.append(_agreement(np.minimum(found, states.other), truth, states.other))
+            merits.append(Decoded.of(values, parts, costs, states, truth).agreement)
     events = np.isin(find_runs(truth)[0], range(states.other)).sum()
     distances = np.square((candidates - _USUAL) / _SPREAD).sum(axis=1)
     logs = _TRUST * np.sqrt(events) * np.array(merits) - distances / 2
     *chosen, share = np.average(candidates, axis=0, weights=np.exp(logs - logs.max())).tolist()
-    return Fusion(*chosen), flat + share * (learned - flat)
+    fusion, costs = Fusion(*chosen), flat + share * (learned - flat)
+    return fusion, costs, Decoded.of(fused(fusion), parts, costs, states, truth)
 
 
 def untried_fusion(states: States, learned: Floats) -> tuple[Fusion, Floats]:
@@ -94,23 +97,3 @@ def choose_segment_fusion(
         _SEGMENT_WEIGHTS, heads, _POSE_WEIGHTS if still.any() else [1.0], STEEPNESSES[::3].tolist()
     )
     return min((SegmentFusion(*weights) for weights in grid), key=surprise)
-
-
-def _decode(values: Floats, costs: Floats, states: States) -> Ints:
-    decoder = Decoder(costs, states.activities, lookahead=len(values) + 1)
-    segments = decoder.feed(values) + decoder.flush()
-    return np.repeat([each.activity for each in segments], [each.length for each in segments])
-
-
-def _agreement(found: Ints, truth: Ints, none: int) -> float:
-    """Average the share of steps that are right and the F1 of events that overlap by over half."""
-    known = truth != UNKNOWN
-    found, truth = found[known], truth[known]
-    (labels, *ours), (true_labels, *theirs) = find_runs(found), find_runs(truth)
-    # The only true event that can match is the one at a found event's middle.
-    at = np.searchsorted(theirs[0], (ours[0] + ours[1]) // 2, side="right") - 1
-    shared = np.minimum(ours[1], theirs[1][at]) - np.maximum(ours[0], theirs[0][at])
-    whole = np.maximum(ours[1], theirs[1][at]) - np.minimum(ours[0], theirs[0][at])
-    matched = (labels < none) & (labels == true_labels[at]) & (2 * shared > whole)
-    f1 = 2 * matched.sum() / max((labels < none).sum() + (true_labels < none).sum(), 1)
-    return float(np.mean(found == truth) + f1) / 2

@@ -20,6 +20,7 @@ from actionvote.channels.encoder import CHANNELS
 from actionvote.classify.voting import VotingClassifier
 from actionvote.errors import InputError, OutputError
 from actionvote.features.settings import FeatureSettings
+from actionvote.learn.trial import TRIAL
 from actionvote.model import video_paths
 from actionvote.model.bags import TAUGHT_POINT, TaughtClip
 from actionvote.model.footage import footage_for_file, read_footage
@@ -35,7 +36,7 @@ FORMAT = "actionvote model"
 FORMAT_VERSION = 2
 LEARNED_VERSION = 1
 """Raise it when a classifier's or an index's ``state`` changes its layout or its meaning."""
-SCORER_VERSION = 1
+SCORER_VERSION = 2
 """Likewise for a `Scorer`'s."""
 
 _LEARNED, _SCORER = "learned/", "scorer/"
@@ -57,7 +58,7 @@ def write_model(path: StrPath, model: Model) -> None:
         "labels": model.classifier.names_,
         "clips": [vars(clip) for clip in video_paths.for_file(model.clips, _folder_of(path))],
         "timelines": timelines,
-        "region": None,
+        "region": model.region,
         "learned_version": LEARNED_VERSION,
         "scorer_version": _scorer_version(),
         "held_out": model.held_out,
@@ -67,6 +68,7 @@ def write_model(path: StrPath, model: Model) -> None:
     arrays |= {_LEARNED + name: array for name, array in model.classifier.state().items()}
     if model.settings.learns:
         arrays |= {_SCORER + name: array for name, array in model.scorer.state().items()}
+        arrays["trial"] = model.trial
     write_archive(path, manifest, arrays)
 
 
@@ -103,7 +105,10 @@ def read_model(path: StrPath) -> Model:
             for head in scorer.heads
         ):
             raise ValueError("the heads were fitted to other clips")
-        return replace(model, scorer=scorer)
+        trial = archive.array("trial")
+        if trial.dtype != TRIAL or trial.shape not in ((0,), (len(classifier.names_),)):
+            raise ValueError("the trial was of other classes")
+        return replace(model, scorer=scorer, trial=trial.copy())
 
 
 @contextmanager
@@ -151,12 +156,14 @@ def _read_taught(archive: Archive) -> Model:
     points, descriptors = archive.array("points"), archive.array("descriptors", verify=False)
     mirror = archive.array("mirror").copy() if "mirror" in archive.names else None
     count, held_out = sum(clip.points for clip in clips), tuple(manifest["held_out"])
+    region = manifest["region"] and tuple(map(float, manifest["region"]))
     labels = sorted({clip.label for clip in clips})
     checks = {
         "rate": manifest["rate"] == RATE,
         "extractor": isinstance(manifest["extractor"], str),
         "labels": manifest["labels"] == labels,
         "held_out": len(held_out) in (0, len(clips)) and set(held_out) <= {None, *labels},
+        "region": region is None or (len(region) == 4 and bool(np.isfinite(region).all())),
         "points": points.dtype == TAUGHT_POINT and points.shape == (count,),
         "descriptors": descriptors.dtype == np.uint8 and descriptors.ndim == 2,
         "mirror": mirror is None
@@ -169,7 +176,8 @@ def _read_taught(archive: Archive) -> Model:
         fetch()
     extractor, classifier = manifest["extractor"], settings.new_classifier(mirror)
     scorer = Scorer.of_votes(labels)
-    return Model(settings, extractor, mirror, clips, points, fetch, classifier, scorer, held_out)
+    model = Model(settings, extractor, mirror, clips, points, fetch, classifier, scorer, held_out)
+    return replace(model, region=region)
 
 
 def _read_clip(fields: dict[str, Any]) -> TaughtClip:

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import PureWindowsPath
 from typing import Self, cast
@@ -17,11 +17,13 @@ from actionvote.features.request import Request, Stream
 from actionvote.features.settings import FeatureKind
 from actionvote.learn.fit import fit_scorer
 from actionvote.learn.timelines import Range, Timeline, stitch, with_margin
+from actionvote.learn.trial import TRIAL
 from actionvote.model.bags import Bag, TaughtClip
 from actionvote.model.settings import Settings
 from actionvote.runtime.arrays import Ints, Records
 from actionvote.runtime.threads import single_threaded_libraries
 from actionvote.score.scorer import Scorer
+from actionvote.video.frames import Box
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ class Model:
     scorer: Scorer
     held_out: tuple[str | None, ...]
     """Each clip's top class when its own group is left out. Empty if not known."""
+    trial: Records = field(default_factory=lambda: np.zeros(0, TRIAL))
+    """How each class did there. Empty if not known."""
+    region: Box | None = None
+    """The part of the picture that was taught, and that is looked at unless another is given."""
 
     @classmethod
     def teach(
@@ -65,10 +71,10 @@ class Model:
             if settings.learns:
                 voting = cast(VotingClassifier, classifier)
                 hold_out = voting.learn(TrainingSet.of(parts, labels, _groups(clips, timelines)))
-                scorer, tops = fit_scorer(timelines, voting, hold_out)
+                scorer, tops, trial = fit_scorer(timelines, voting, hold_out)
             else:
                 classifier.fit(parts, labels, groups=[clip.group for clip in clips])
-                scorer, tops = Scorer.of_votes(classifier.names_), {}
+                scorer, tops, trial = Scorer.of_votes(classifier.names_), {}, np.zeros(0, TRIAL)
         points = np.concatenate([bag.points for bag in bags])
         by_votes = enumerate(getattr(classifier, "held_out_", ()))
         held_out = tuple(tops.get(clip, top) for clip, top in by_votes)
@@ -82,11 +88,13 @@ class Model:
             classifier,
             scorer,
             held_out,
+            trial,
         )
 
     def taught_again(self, bags: Sequence[Bag]) -> Self:
         """Fit a model of the same method to other bags."""
-        return self.teach(self.settings, self.extractor, self.mirror, bags)
+        taught = self.teach(self.settings, self.extractor, self.mirror, bags)
+        return replace(taught, region=self.region)
 
     def rejecting(self, reject: bool) -> Self:
         """Give the model that teaching with this `reject` would have made."""

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from actionvote.actors.finder import ActorFinder
@@ -19,7 +19,8 @@ from actionvote.learn.timelines import with_margin
 from actionvote.model.clips import Clip, as_clip, describe_losses, request_for
 from actionvote.model.model import Model
 from actionvote.results.clip_boxes import locate_action
-from actionvote.results.tubes import Tube
+from actionvote.results.rules import check_confidence
+from actionvote.results.tubes import Tube, nearest_action
 from actionvote.results.types import Prediction
 from actionvote.runtime.progress import OnError, Progress, passing_to
 from actionvote.score.scorer import ScoreStream
@@ -29,12 +30,36 @@ from actionvote.video.frames import Box
 _CONTEXT = 76  # frames on either side of a range, for the heads
 
 
+@dataclass(frozen=True)
+class Asked:
+    """The options of `ActionRecognizer.recognize` that bear on an answer."""
+
+    boxes: bool
+    min_confidence: float | None
+
+    def check(self, model: Model) -> None:
+        """Raise `UsageError` for what the model cannot give."""
+        check_confidence(self.min_confidence)
+        if self.boxes:
+            model.settings.require_votes("finding boxes")
+
+    def decide(self, verdict: Verdict, model: Model) -> Verdict:
+        """Put the least confidence, if there is one, in the place of the model's refusal."""
+        if self.min_confidence is None or verdict.top is None:
+            return verdict
+        names = model.classifier.names_
+        number, confidence = nearest_action(verdict, names)
+        if confidence < self.min_confidence:
+            return replace(verdict, label=None)
+        return replace(verdict, label=verdict.label or names[number], confidence=confidence)
+
+
 def answer_each(
     model: Model,
     videos: Sequence[Source | Example],
     extraction: Extraction,
     *,
-    boxes: bool,
+    asked: Asked,
     region: Box | None,
     progress: Progress | None,
     on_error: OnError | None,
@@ -53,15 +78,15 @@ def answer_each(
     with closing(extraction.streams(list(ranges), _prepare(model), progress=progress)) as streams:
         for stream in streams:
             with passing_to(on_error):
-                yield _answer_stream(model, stream, ranges[stream.request], boxes=boxes)
+                yield _answer_stream(model, stream, ranges[stream.request], asked)
 
 
-def answer_clip(model: Model, clip: Clip, *, boxes: bool) -> Prediction:
+def answer_clip(model: Model, clip: Clip, asked: Asked) -> Prediction:
     """Answer for a clip that is already extracted."""
     footage = (
         with_margin(clip.footage, *clip.frames, _CONTEXT) if model.scorer.heads else clip.snippet
     )
-    return _answer(model, clip.name, [_prepare(model)(footage)], clip.frames, boxes=boxes)
+    return _answer(model, clip.name, [_prepare(model)(footage)], clip.frames, asked)
 
 
 def _prepare(model: Model) -> Callable[[Snippet], Snippet]:
@@ -69,38 +94,34 @@ def _prepare(model: Model) -> Callable[[Snippet], Snippet]:
     return partial(vote_on, model.voting) if model.settings.has_votes else unchanged
 
 
-def _answer_stream(
-    model: Model, stream: Stream, part: Example | None, *, boxes: bool
-) -> Prediction:
+def _answer_stream(model: Model, stream: Stream, part: Example | None, asked: Asked) -> Prediction:
     model.check_stream(stream)
     if part is None:
-        prediction = _answer(
-            model, stream.name, stream.snippets, stream.request.frames, boxes=boxes
-        )
+        prediction = _answer(model, stream.name, stream.snippets, stream.request.frames, asked)
     else:
         clip = as_clip(part, stream, Snippet.join(list(stream.snippets)))
-        prediction = _answer(model, stream.name, [clip.footage], clip.frames, boxes=boxes)
+        prediction = _answer(model, stream.name, [clip.footage], clip.frames, asked)
     for line in prediction.warnings:
         warnings.warn(line, ActionVoteWarning, stacklevel=3)
     return prediction
 
 
 def _answer(
-    model: Model, name: str, snippets: Iterable[Snippet], frames: tuple[int, int], *, boxes: bool
+    model: Model, name: str, snippets: Iterable[Snippet], frames: tuple[int, int], asked: Asked
 ) -> Prediction:
     """Judge the working `frames` of prepared snippets as one segment of one actor."""
     if not model.settings.has_votes:
         whole = Snippet.join(list(snippets))
         verdict = model.classifier.decide(whole.between(*frames).features.descriptors)
-        return _prediction(model, name, verdict, whole.losses)
+        return _prediction(model, name, asked.decide(verdict, model), whole.losses)
 
     tube, kept, losses = Tube(model), list[Snippet](), list[str]()
 
     def sampled() -> Iterator[Snippet]:
         for snippet in snippets:
             own = snippet.between(*frames)
-            tube.points.add(own.features.points)
-            kept.extend([own] * boxes)
+            tube.add(own.features)
+            kept.extend([own] * asked.boxes)
             losses.extend(snippet.losses)
             yield snippet
 
@@ -108,13 +129,13 @@ def _answer(
         tube.scores.add(
             scores[max(frames[0] // STEP - first, 0) : max(-(-frames[1] // STEP) - first, 0)]
         )
-    verdict = tube.judge()
+    verdict = asked.decide(tube.judge(), model)
     prediction = _prediction(model, name, verdict, losses)
     if verdict.label is None:
         return prediction
     winner = model.classifier.names_.index(verdict.label)
     prediction = replace(prediction, evidence=tube.evidence(winner))
-    if not boxes:
+    if not asked.boxes:
         return prediction
     found, voters = locate_action(Snippet.join(kept), winner, model)
     return replace(prediction, boxes=found, voters=voters)

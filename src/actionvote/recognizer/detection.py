@@ -5,7 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 
 from actionvote.errors import UsageError
@@ -13,7 +13,7 @@ from actionvote.features.extraction import Extraction
 from actionvote.features.request import Source
 from actionvote.features.settings import FeatureSettings
 from actionvote.model.model import Model
-from actionvote.results.types import Event, Finished
+from actionvote.results.types import Event, Finished, Unnamed
 from actionvote.runtime.progress import OnError, Progress
 from actionvote.video.addresses import is_live
 from actionvote.video.frames import RATE, Box
@@ -33,6 +33,7 @@ class EventOptions(TypedDict, total=False):
     min_gap: float | None
     still: bool
     actors: int | None
+    min_confidence: float | None
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Recording:
     duration: float
     """Seconds."""
     warnings: tuple[str, ...]
+    unnamed: Unnamed = field(default_factory=Unnamed)
 
 
 class EventMethods(ABC):
@@ -71,13 +73,16 @@ class EventMethods(ABC):
         boxes : bool
             Whether to fill in each event's `boxes` and `voters`.
         region : tuple, optional
-            ``(x1, y1, x2, y2)``: the source pixels to look at.
+            ``(x1, y1, x2, y2)``: the source pixels to look at. By default, those taught.
         min_duration, min_gap : float, optional
             Seconds. Shorter events are dropped, and shorter pauses within an action are bridged.
         still : bool
             Whether an actor who stops in view gives an event labelled ``"still"``.
         actors : int, optional
             How many actors there are. Without it, the picture is one unless several are evident.
+        min_confidence : float, optional
+            From 0 to 1. In place of the model's refusal, keep the events that are at least so
+            likely. What it refuses is under 0.5.
         """
         first, *others = self.detect_each([source], progress=progress, **options)
         if others:
@@ -178,6 +183,7 @@ class EventMethods(ABC):
         min_gap: float | None = None,
         still: bool = False,
         actors: int | None = None,
+        min_confidence: float | None = None,
     ) -> "Detector":
         """Bind the model to the options of `detect`, or raise `UsageError`."""
         from actionvote.recognizer.pipeline import Detector  # Predicting has no use for events.
@@ -185,7 +191,8 @@ class EventMethods(ABC):
 
         seconds = {"min_duration": min_duration, "min_gap": min_gap}
         chosen = {name: value for name, value in seconds.items() if value is not None}
-        return Detector(self.model, EventRules(still=still, actors=actors, **chosen), boxes, region)
+        rules = EventRules(still=still, actors=actors, min_confidence=min_confidence, **chosen)
+        return Detector(self.model, rules, boxes, self.model.region if region is None else region)
 
 
 def _events(found: Generator[Event | Finished, None, None]) -> Iterator[Event]:
@@ -201,4 +208,4 @@ def _recordings(found: Generator[Event | Finished, None, None]) -> Iterator[Reco
                 gathered.setdefault(item.video, []).append(item)
             else:
                 events = sorted(gathered.pop(item.video, []), key=lambda e: (e.start, e.track))
-                yield Recording(item.video, events, item.duration, item.warnings)
+                yield Recording(item.video, events, item.duration, item.warnings, item.unnamed)

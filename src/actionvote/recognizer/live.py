@@ -109,7 +109,7 @@ def _follow(
         finally:
             for event in pipeline.flush():
                 news.put(event)
-        news.put(Finished(name, pipeline.duration))
+        news.put(Finished(name, pipeline.duration, unnamed=pipeline.unnamed))
     except InputError as error:
         news.put(InputError(name, error.cause))
     except Exception as error:

@@ -11,7 +11,7 @@ from actionvote.features.stream import FeatureStream, Snippet
 from actionvote.model.model import Model
 from actionvote.results.actor_events import ActorEvents
 from actionvote.results.rules import EventRules
-from actionvote.results.types import Event
+from actionvote.results.types import Event, Unnamed
 from actionvote.runtime.threads import single_threaded_libraries
 from actionvote.video.frames import RATE, Box, Frames
 
@@ -41,6 +41,8 @@ class Pipeline:
         self._last: Snippet | None = None
         self._latest: list[float] = []
         """When the last two source frames were shown."""
+        self.unnamed = Unnamed()
+        """Of the actors who are no longer followed: of all, after `flush`."""
 
     @property
     def duration(self) -> float:
@@ -99,7 +101,8 @@ class Pipeline:
                 )
             events += self._actors[seen.actor].feed(seen)
         for actor in sorted(self._actors.keys() - present):
-            events += self._actors.pop(actor).flush()
+            events += self._actors[actor].flush()
+            self.unnamed += self._actors.pop(actor).unnamed
         return sorted(events, key=lambda event: (event.end, event.track))
 
     def _end(self) -> list[Event]:

@@ -189,10 +189,17 @@ class ActionRecognizer(VideoEstimator, EventMethods):
         return self._adopt(model)
 
     def recognize(
-        self, video: Source | Example, *, boxes: bool = False, region: Box | None = None
+        self,
+        video: Source | Example,
+        *,
+        boxes: bool = False,
+        region: Box | None = None,
+        min_confidence: float | None = None,
     ) -> Prediction:
-        """Say what happens in a video and why, and with `boxes` where."""
-        first, *others = self.recognize_each([video], boxes=boxes, region=region)
+        """Say what happens in a video and why, and with `boxes` where. `detect` has the rest."""
+        first, *others = self.recognize_each(
+            [video], boxes=boxes, region=region, min_confidence=min_confidence
+        )
         if others:
             raise UsageError(f"{video} holds several videos: use recognize_each")
         return first
@@ -203,6 +210,7 @@ class ActionRecognizer(VideoEstimator, EventMethods):
         *,
         boxes: bool = False,
         region: Box | None = None,
+        min_confidence: float | None = None,
         progress: Progress | None = None,
         on_error: OnError | None = None,
     ) -> Iterator[Prediction]:
@@ -212,26 +220,27 @@ class ActionRecognizer(VideoEstimator, EventMethods):
         """
         if isinstance(videos, str | os.PathLike):
             raise UsageError("expected a list of videos, got one path: use recognize for one")
-        if boxes:
-            self.model.settings.require_votes("finding boxes")
+        asked = answers.Asked(boxes, min_confidence)
+        asked.check(self.model)
         return answers.answer_each(
             self.model,
             list(rows_of(videos, labelled=False)),
             self._extraction(self.model.settings.features),
-            boxes=boxes,
-            region=region,
+            asked=asked,
+            region=self.model.region if region is None else region,
             progress=progress,
             on_error=on_error,
         )
 
-    def recognize_clip(self, clip: Clip, *, boxes: bool = False) -> Prediction:
+    def recognize_clip(
+        self, clip: Clip, *, boxes: bool = False, min_confidence: float | None = None
+    ) -> Prediction:
         """Answer for an extracted clip."""
-        model = self.model
-        if boxes:
-            model.settings.require_votes("finding boxes")
+        model, asked = self.model, answers.Asked(boxes, min_confidence)
+        asked.check(model)
         model.check_features(clip.name, clip.kind, clip.extractor)
         with single_threaded_libraries():
-            return answers.answer_clip(model, clip, boxes=boxes)
+            return answers.answer_clip(model, clip, asked)
 
     def add(
         self,

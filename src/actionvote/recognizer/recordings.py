@@ -37,4 +37,5 @@ def scan_recordings(
                     losses += snippet.losses
                     yield from pipeline.feed(snippet)
                 yield from pipeline.flush()
-                yield Finished(stream.name, pipeline.duration, warn_of_losses(stream.name, losses))
+                warnings = warn_of_losses(stream.name, losses)
+                yield Finished(stream.name, pipeline.duration, warnings, pipeline.unnamed)

@@ -12,9 +12,9 @@ from actionvote.decode.costs import flat_costs
 from actionvote.decode.viterbi import Decoder, Segment
 from actionvote.features.points import STEP
 from actionvote.model.model import Model
-from actionvote.results.open_events import REST, OpenEvent
+from actionvote.results.open_events import OTHER, REST, OpenEvent
 from actionvote.results.rules import EventRules
-from actionvote.results.types import Event
+from actionvote.results.types import Event, Unnamed
 from actionvote.runtime.arrays import Ints
 from actionvote.score.scorer import ScoreStream
 from actionvote.score.scores import USUAL_GAP, Scores, is_paused
@@ -45,6 +45,7 @@ class ActorEvents:
         self._scores: list[Scores] = []
         """Those and these begin where the last segment stopped."""
         self._open: dict[int, OpenEvent] = {}
+        self.unnamed = Unnamed()
         self._is_actor = False
         """Whether it has done anything but what is taught as ``background``."""
 
@@ -81,11 +82,11 @@ class ActorEvents:
         """Add a segment to the events of its classes, and end those that do not go on."""
         classes = self._classes([activity])
         resting = self._rules.still and seen.steps["in_view"][-1] and self._is_actor
-        if activity == self._states.idle and (not resting or self._open.keys() - {REST}):
+        if activity == self._states.idle and (not resting or self._open.keys() - {REST, OTHER}):
             classes = []  # A pause that an event bridges is no rest.
         elif activity != self._states.idle and self._rules.still:
             best = votes_of(seen.points).support.sum(axis=0).argmax()
-            self._is_actor |= bool(classes) or not self._states.background[best]
+            self._is_actor |= activity != self._states.other or not self._states.background[best]
         start, stop = self._span(activity, seen, is_last=len(following) == 0)
         for number in classes if start < stop else ():
             if number in self._open and start - self._open[number].stop >= self._gap:
@@ -97,19 +98,22 @@ class ActorEvents:
         for number, event in list(self._open.items()):
             event.pass_through(seen)
             lapsed = number not in classes and seen.snippet.features.stop - event.stop >= self._gap
-            if lapsed or number not in going_on:
+            # Other movement fills the gaps that an event bridges, but bridges no event itself.
+            displaced = number == OTHER and activity < self._states.other
+            if lapsed or displaced or number not in going_on:
                 yield from self._end(number)
 
     def _classes(self, activities: Iterable[int]) -> list[int]:
         own = [activity for activity in activities if activity < self._states.other]
         classes: list[int] = np.flatnonzero(self._states.members[own].any(axis=0)).tolist()
-        return classes + [REST] * (self._states.idle in activities)
+        none = {self._states.idle: REST, self._states.other: OTHER}
+        return classes + [number for activity, number in none.items() if activity in activities]
 
     def _span(self, activity: int, seen: Observations, *, is_last: bool) -> tuple[int, int]:
         """Give a segment's frames. What must move lasts no longer than its movement."""
         features = seen.snippet.features
         start, stop, moved = features.start, features.stop, features.blobs["frame"].tolist()
-        if activity >= self._states.other or self._states.restful[activity]:
+        if np.r_[self._states.restful, False, True][activity]:
             return start, stop
         if not moved:
             return start, start
@@ -118,6 +122,9 @@ class ActorEvents:
 
     def _end(self, number: int) -> Iterator[Event]:
         ended = self._open.pop(number)
-        is_long = (ended.stop - ended.start) / RATE >= self._rules.min_duration
-        if is_long and (event := ended.close(self._video)):
-            yield event
+        if (ended.stop - ended.start) / RATE < self._rules.min_duration:
+            self.unnamed += Unnamed(brief=number != REST)
+        elif isinstance(found := ended.close(self._video, self._rules.min_confidence), Event):
+            yield found
+        else:
+            self.unnamed += found

@@ -1,11 +1,14 @@
 """An action tube: one actor's segments of one label, and what must be kept of them to answer."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from actionvote.classify.interface import Verdict
+from actionvote.datasets.example import is_background
+from actionvote.features.points import Features
 from actionvote.model.model import Model
 from actionvote.results.evidence import find_evidence
 from actionvote.results.types import Evidence
@@ -47,24 +50,36 @@ class Tube:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self.points: EvenSample[Records] = EvenSample(np.concatenate, MOST_POINTS)
+        self._points: EvenSample[Records] = EvenSample(np.concatenate, MOST_POINTS)
+        self._newness = 0
+        """The steps in a scene that was not taught, less those in one that was."""
         self.scores: EvenSample[Scores] = EvenSample(Scores.join, _MOST_STEPS)
         self.deserved = 0
         """The points that it would have had alone: it is no less certain beside a larger actor."""
 
+    def add(self, features: Features) -> None:
+        """Take in voted points, and the edges of their time."""
+        self._points.add(features.points)
+        self._newness += int((2 * self._model.scorer.scenes.are_new(features.edges) - 1).sum())
+
     def judge(self, lenience: float = 1) -> Verdict:
-        """Name it. At least one array of points must have been added, if only an empty one."""
+        """Name it. Some features must have been added, if only empty ones. Add none afterwards."""
         return self._model.scorer.judge(
-            self._model.voting, self._clearest(), self.scores.rows(), lenience
+            self._model.voting,
+            self._clearest,
+            self.scores.rows(),
+            new_scene=self._newness > 0,
+            lenience=lenience,
         )
 
     def evidence(self, winner: int) -> tuple[Evidence, ...]:
         """Name the taught clips that speak most for a class."""
-        return find_evidence(self._model, self._clearest(), self.scores.rows(), winner)
+        return find_evidence(self._model, self._clearest, self.scores.rows(), winner)
 
+    @cached_property
     def _clearest(self) -> Records:
         """Let the clearest votes stand in for those cast beside another actor, or at either end."""
-        points = self.points.rows()
+        points = self._points.rows()
         assert points is not None
         room, frames = points["room"], points["frame"]
         inner = (frames > frames.min(initial=1 << 30) + _BLURRED) & (
@@ -74,3 +89,10 @@ class Tube:
         clear = room >= np.sort(room)[-_FEWEST_CLEAR:].min(initial=_CLEAR)
         count = min(max(len(points), self.deserved), MOST_POINTS) if len(points) else 0
         return points if clear.sum() == count else points[np.resize(np.flatnonzero(clear), count)]
+
+
+def nearest_action(verdict: Verdict, names: Sequence[str]) -> tuple[int, float]:
+    """Give the likeliest class but ``background``, and the confidence that it would have."""
+    chances = np.where([is_background(name) for name in names], -1, verdict.probabilities)
+    number = int(chances.argmax())
+    return number, float(verdict.confidence * chances[number] / verdict.probabilities.max())

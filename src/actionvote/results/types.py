@@ -1,6 +1,6 @@
 """What users get back: times in seconds, places in source pixels."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -68,6 +68,29 @@ class Event:
 
 
 @dataclass(frozen=True)
+class Unnamed:
+    """A source's movement that gave no event. If there is none and no event, nothing moved."""
+
+    stretches: int = 0
+    seconds: float = 0.0
+    """How many stretches were refused, and how long they are together."""
+    brief: int = 0
+    """How many more were under the minimum duration."""
+    nearest: str | None = None
+    start: float = 0.0
+    confidence: float = 0.0
+    """The action, second and confidence of the stretch that came nearest to being an event."""
+
+    def __add__(self, other: "Unnamed") -> "Unnamed":
+        return replace(
+            max(self, other, key=lambda each: (each.nearest is not None, each.confidence)),
+            stretches=self.stretches + other.stretches,
+            seconds=round(self.seconds + other.seconds, 6),
+            brief=self.brief + other.brief,
+        )
+
+
+@dataclass(frozen=True)
 class Finished:
     """Follows the last event of a source that was read to its end."""
 
@@ -75,3 +98,4 @@ class Finished:
     duration: float
     """Seconds."""
     warnings: tuple[str, ...] = ()
+    unnamed: Unnamed = Unnamed()

@@ -14,12 +14,15 @@ from actionvote.classify.voted import votes_of
 from actionvote.classify.voting import VotingClassifier
 from actionvote.datasets.example import is_background
 from actionvote.runtime.arrays import Array, Floats, Mask, Records
+from actionvote.score.event_odds import SHARED_TERMS
+from actionvote.score.familiarity import Scenes, timing_margin
 from actionvote.score.head import LAGS, Head, gather_fits
 from actionvote.score.pooled import pool
 from actionvote.score.scores import Coverage, Fusion, Scores, is_paused, score_votes
 from actionvote.score.states import States
 from actionvote.search.interface import saved_array
 
+_NEW_SCENE = 0.5  # of the level that a step must reach: all scores are low there
 _TRAILING = 0.05
 _POSED = 0.4  # so that a segment in which a pose leads throughout is not refused
 
@@ -37,7 +40,7 @@ class SegmentFusion:
     def fuse(
         self, votes: Floats, pooled: Floats, fits: Floats, still: Floats, calibration: Calibration
     ) -> tuple[Floats, Floats, Floats]:
-        """Fuse ``(..., classes)``. Return the scores, the chances, and how familiar the segment is.
+        """Fuse ``(..., classes)``. Return the scores, their chances, and the segment's familiarity.
 
         The heads say which action it is, but not whether it is any: they have seen no other. That
         is for the votes to say or, in the time without movement, for a still pose's fit.
@@ -46,10 +49,8 @@ class SegmentFusion:
         scores = ((votes + learned) / (1 + self.pooled + self.heads) + self.poses * still).clip(
             0, 1
         )
-        familiarity = np.minimum((votes + still).max(axis=-1, keepdims=True), 1)
         calibration = replace(calibration, steepness=self.steepness or calibration.steepness)
-        shifted = scores - scores.max(axis=-1, keepdims=True) + familiarity
-        return scores, calibration.probabilities(shifted)[..., :-1], familiarity
+        return scores, calibration.probabilities(scores), (votes + still).max(axis=-1)
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,9 @@ class Scorer:
     costs: Floats | None = None
     """``(states, states)``: what going from one to another costs, where that was learned."""
     coverage: Coverage = field(default_factory=Coverage)
+    scenes: Scenes = field(default_factory=Scenes)
+    event_odds: Floats | None = None
+    """The weights of `event_terms`, where held-out events could be tried."""
 
     def __post_init__(self) -> None:
         states, (_, classes) = len(self.states.activities), self.states.members.shape
@@ -75,6 +79,7 @@ class Scorer:
             any(h.weights.shape[2] != states or h.landmarks.shape[2] > width for h in self.heads)
             or (self.pooled is not None and self.pooled.shape[1:] != (classes,))
             or (self.costs is not None and self.costs.shape != (states, states))
+            or (self.event_odds is not None and self.event_odds.shape != (SHARED_TERMS + classes,))
         ):
             raise ValueError("the heads were fitted to other classes")
 
@@ -89,6 +94,8 @@ class Scorer:
         classifier: VotingClassifier,
         points: Records,
         scores: Scores | None,
+        *,
+        new_scene: bool,
         lenience: float = 1,
     ) -> Verdict:
         """Name a segment from its voted points and, if there are heads, its scores.
@@ -102,21 +109,18 @@ class Scorer:
             pooled = pool(points["vector"]) @ self.pooled
         if self.heads and scores:
             fits, still = segment_fits(self.states, scores.fits, scores.paused)
-        if (
-            calibration is None
-            or not (pooled.any() or fits.any())
-            or not (len(points) or still.any())
-        ):
+        if calibration is None or not (len(points) or still.any()):
             return verdict
-        fused, chances, familiarity = self.segment_fusion.fuse(
+        fused, chances, familiar = self.segment_fusion.fuse(
             verdict.scores * self.states.voiced_classes, pooled, fits, still, calibration
         )
-        top = classifier.names_[best := int(fused.argmax())]
-        refused = is_background(top) or (
-            classifier.reject and familiarity[0] < lenience * calibration.level
-        )
-        confidence = float(chances[best])
-        return Verdict(None if refused else top, confidence, fused, chances / chances.sum(), top)
+        top, familiarity = classifier.names_[best := int(fused.argmax())], float(familiar)
+        if new_scene and len(points) and self.states.voiced_classes[best]:
+            timed = calibration.level + timing_margin(classifier, points["vector"], best)
+            familiarity = max(familiarity, timed)
+        taught = calibration.chance_of_taught(familiarity / lenience)
+        label = None if is_background(top) or (classifier.reject and taught < 0.5) else top
+        return Verdict(label, float(taught * chances[best]), fused, chances, top)
 
     def state(self) -> dict[str, Array]:
         """Return plain arrays for the model file."""
@@ -129,7 +133,8 @@ class Scorer:
         for number, head in enumerate(self.heads):
             own = {name: array for name, array in vars(head).items() if not name.startswith("_")}
             arrays |= with_prefix(f"head{number}", own)
-        optional = {"pooled": self.pooled, "costs": self.costs}
+        arrays["scenes"] = self.scenes.grids
+        optional = {"pooled": self.pooled, "costs": self.costs, "event_odds": self.event_odds}
         return arrays | {name: array for name, array in optional.items() if array is not None}
 
     @classmethod
@@ -149,6 +154,8 @@ class Scorer:
             SegmentFusion(*weights[3:]),
             state.get("costs"),
             Coverage(*saved_array(state, "coverage", np.bool_, 3).tolist()),
+            Scenes(state["scenes"]),
+            state.get("event_odds"),
         )
 
 
@@ -184,7 +191,8 @@ class ScoreStream:
     def feed(self, seen: Observations) -> Scores:
         """Take the next steps, and return those that can now be scored."""
         scorer, classifier = self._scorer, self._classifier
-        votes = score_votes(seen, scorer.states, classifier.calibration_, reject=classifier.reject)
+        strictness = classifier.reject * np.where(_in_new_scene(seen, scorer), _NEW_SCENE, 1)
+        votes = score_votes(seen, scorer.states, classifier.calibration_, strictness)
         contexts = np.zeros((len(votes), len(TAPS), 0), np.int8)
         answers = np.zeros((len(votes), len(LAGS), 1, len(scorer.states.activities)), np.float32)
         if self._context and scorer.encoder:
@@ -210,3 +218,8 @@ class ScoreStream:
         fits = fusion.blend(fits, steps, paused, self._scorer.coverage)
         values = fusion.fuse(votes, fits, steps, paused, states)
         return Scores(values, states.by_activity(fits), paused, contexts)
+
+
+def _in_new_scene(seen: Observations, scorer: Scorer) -> Mask:
+    edges = seen.snippet.features.edges
+    return np.isin(seen.steps["frame"], edges["frame"][scorer.scenes.are_new(edges)])

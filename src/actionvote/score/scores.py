@@ -113,9 +113,12 @@ def is_paused(steps: Records, gap: float) -> Mask:
 
 
 def score_votes(
-    seen: Observations, states: States, calibration: Calibration | None, *, reject: bool
+    seen: Observations, states: States, calibration: Calibration | None, strictness: Floats | float
 ) -> Floats:
-    """Give ``(steps, activities + 2)``: about 1 where a step's points clearly vote for one."""
+    """Give ``(steps, activities + 2)``: about 1 where a step's points clearly vote for one.
+
+    In each step, other movement scores `strictness` times the usual.
+    """
     room = seen.points["room"]
     sums = VoteSums(
         seen.sum_by_step(seen.points["support"]).astype(np.float64),
@@ -126,14 +129,15 @@ def score_votes(
         by_class, level = sums.shares, 0.0
     else:
         by_class = calibration.contrasts(sums) / USUAL_LEVEL
-        level = LENIENCE * reject * calibration.level / USUAL_LEVEL
+        level = LENIENCE * calibration.level / USUAL_LEVEL
     scores = np.zeros((len(seen.steps), states.idle + 1))
     scores[:, : states.other] = by_class[:, states.members.argmax(axis=1)]
     for activity in np.flatnonzero(states.members.sum(axis=1) > 1):
         own = by_class[:, states.members[activity]]
         scores[:, activity] = own.min(axis=1) * _TOGETHER ** (own.shape[1] - 1)
     scores[:, : states.other] = states.voiced * (scores[:, : states.other] + _SILENCED) - _SILENCED
-    scores[:, states.other] = by_class[:, states.background].max(axis=1, initial=level)
+    background = by_class[:, states.background].max(axis=1, initial=0)
+    scores[:, states.other] = np.maximum(background, strictness * level)
     weights = seen.sum_by_step(np.where(room < 1, _CROWDED * (room > -np.inf), 1))
     scores *= np.minimum(weights / _FULL_COUNT, 1)[:, None]
     scores[:, states.idle] = -1.0 * seen.steps["moving"]

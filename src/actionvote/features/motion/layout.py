@@ -38,3 +38,14 @@ MIRROR = np.r_[
     _cells[:, :, ::-1, _bins].ravel(), HISTOGRAM_VALUES + np.r_[1, 0, 3, 2, 4:PLACE_VALUES]
 ]
 """``descriptors[:, MIRROR]`` describes the left-right mirror image."""
+
+_opposite = (_direction + 4) % DIRECTIONS
+_backwards = np.stack([_direction, _opposite, _opposite, _opposite, _direction])
+_backward_bins = (_backwards + DIRECTIONS * np.arange(CHANNELS)[:, None]).ravel()
+
+REVERSED = _cells[::-1, :, :, _backward_bins].ravel()
+"""The same for the histograms of the video played backwards, in which all flow is opposite."""
+SHUFFLED = _cells[[1, 0, 2]].ravel()
+"""And for histograms whose first two thirds of time have changed places."""
+TRAVEL = np.array([2, 3, 5])
+"""The values of `place` that change sign when time is reversed."""
