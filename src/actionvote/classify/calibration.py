@@ -31,10 +31,10 @@ STEEPNESSES = np.geomspace(4, 400, 61)
 
 USUAL_LEVEL = 0.30  # for motion features and local NBNN with the usual neighbours
 _MOST_RAISED = 1.09
-_UNTRIED = 1.15  # a single clip has so few points that all scores are higher
+_UNTRIED = 1.18  # a single clip has so few points that all scores are higher
 _USUAL_STEEPNESS = 40.0
 _REFUSED_SHARES = 0.05, 0.0  # of the held-out clips that are named rightly
-_TELLING = 0.85  # of the usual level
+_TELLING = 0.7, 0.85  # of the usual level: from where scores begin to tell, to where they do
 _SLACK = 0.92  # new footage scores a little under held-out groups,
 _UNGROUPED_SLACK = 0.85  # and well under held-out clips that may share a subject and a scene
 _SHARPNESS = 10  # the odds of a taught action are score over level, to this power
@@ -120,7 +120,7 @@ class Calibration:
             slack = _SLACK if grouped else _UNGROUPED_SLACK
             usual, rare = slack * np.quantile(scores.max(axis=1)[right], _REFUSED_SHARES)
             # Where taught actions score as low as untaught ones do, refusing only loses answers.
-            lowest = float(usual if usual >= _TELLING * level else rare)
+            lowest = float(np.interp(usual, np.multiply(_TELLING, level), (rare, usual)))
             level = min(_MOST_RAISED * level or lowest, lowest)
 
         def surprise(candidate: Self) -> float:
