@@ -19,8 +19,7 @@ from actionvote.cli.console import (
     say_table,
     tell,
 )
-from actionvote.cli.options import ActorBoxes, Background, Json, Method, Rules, Work
-from actionvote.cli.train import SeveralData
+from actionvote.cli.options import ActorBoxes, Background, Data, Json, Method, Rules, Work
 from actionvote.errors import UsageError
 from actionvote.runtime.progress import OnError
 
@@ -39,7 +38,7 @@ _LINE = 100
 
 
 def evaluate(
-    data: SeveralData,
+    data: Data,
     *,
     folds: Annotated[
         int | None,
@@ -67,7 +66,7 @@ def evaluate(
 
     recognizer = ActionRecognizer(**vars(method), **vars(work))
     if not events and (actor_boxes or rules != Rules()):
-        raise UsageError("--actor-boxes, --actors, --min-duration and --min-gap go with --events")
+        raise UsageError("--actor-boxes, --actors and the --min options go with --events")
     page = OutputFile(report, "report", inputs=[*data, actor_boxes]) if report else None
     examples = as_examples(read_examples(*data), None, None, background=background)
     failures = Failures()

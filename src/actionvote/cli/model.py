@@ -9,13 +9,14 @@ from actionvote.cli.console import Failures, counted, progress_bar, say, say_jso
 from actionvote.cli.options import (
     ActorBoxes,
     Background,
+    Data,
     Json,
     ModelFile,
     Region,
     Work,
     parse_region,
 )
-from actionvote.cli.train import SeveralData, summary
+from actionvote.cli.train import summary
 
 if TYPE_CHECKING:
     from actionvote.model.review import ModelInfo
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 def add(
     model: ModelFile,
-    data: SeveralData,
+    data: Data,
     *,
     background: Background = False,
     actor_boxes: ActorBoxes = None,

@@ -24,11 +24,11 @@ from actionvote.search.kinds import IndexKind
 
 # Paths are not checked here: a file that cannot be read is a failed input, not wrong usage.
 Data = Annotated[
-    Path,
+    list[Path],
     Argument(
         metavar="DATA",
         readable=False,
-        help="A folder with one subfolder per action, or a table with columns video and label.",
+        help="Folders with one subfolder per action, tables of labels, or other tools' files.",
     ),
 ]
 ModelFile = Annotated[

@@ -3,26 +3,17 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from actionvote.cli.console import Failures, counted, progress_bar, say
-from actionvote.cli.options import ActorBoxes, Background, Method, Region, Work, parse_region
+from actionvote.cli.options import ActorBoxes, Background, Data, Method, Region, Work, parse_region
 
 if TYPE_CHECKING:
     from actionvote.model.model import Model
 
-SeveralData = Annotated[
-    list[Path],
-    Argument(
-        metavar="DATA",
-        readable=False,
-        help="Folders with one subfolder per action, tables of labels, or other tools' files.",
-    ),
-]
-
 
 def train(
-    data: SeveralData,
+    data: Data,
     *,
     output: Annotated[
         Path, Option("--output", "-o", metavar="MODEL", readable=False, help="The file to write.")

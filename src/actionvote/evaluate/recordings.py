@@ -40,6 +40,7 @@ def evaluate_recordings(
     min_duration: float = EventRules.min_duration,
     min_gap: float = EventRules.min_gap,
     actors: int | None = None,
+    min_confidence: float | None = None,
     progress: Progress | None = None,
     on_error: OnError | None = None,
 ) -> EventEvaluation:
@@ -55,12 +56,14 @@ def evaluate_recordings(
         Whether the unlabelled time of the taught recordings teaches ``background``.
     actor_boxes
         They teach, as in `ActionRecognizer.fit`, and the held-out ones score the found boxes.
-    min_duration, min_gap, actors
+    min_duration, min_gap, actors, min_confidence
         As for `ActionRecognizer.detect`.
     """
     recognizer = recognizer or ActionRecognizer()
     recognizer.settings.require_votes("detection")
-    rules = EventRules(min_duration=min_duration, min_gap=min_gap, actors=actors)
+    rules = EventRules(
+        min_duration=min_duration, min_gap=min_gap, actors=actors, min_confidence=min_confidence
+    )
     examples = as_examples(data, None, None, background=background)
     _check(examples)
     annotated = actor_boxes_from(actor_boxes)
@@ -89,6 +92,7 @@ def evaluate_recordings(
             min_duration=min_duration,
             min_gap=min_gap,
             actors=actors,
+            min_confidence=min_confidence,
             progress=part_of(progress, cuts[fold], cuts[fold + 1]),
         )
         for own, recording in zip(held_out, recordings, strict=True):

@@ -12,7 +12,16 @@ from typing import Any
 import numpy as np
 
 from actionvote.journal.recipe import Recipe
-from actionvote.results.types import VOTER, Event, Evidence, Finished, FrameBox, Prediction, Unnamed
+from actionvote.results.types import (
+    VOTER,
+    Curves,
+    Event,
+    Evidence,
+    Finished,
+    FrameBox,
+    Prediction,
+    Unnamed,
+)
 from actionvote.runtime.archive import Archive, write_archive
 from actionvote.runtime.arrays import Records
 from actionvote.runtime.stamps import Stamp
@@ -87,7 +96,7 @@ class JournalPage:
 
 
 def _plain(value: Any) -> object:
-    return value.item() if isinstance(value, np.generic) else asdict(value)
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else asdict(value)
 
 
 def _restore(kind: str, fields: dict[str, Any]) -> JournalItem:
@@ -96,6 +105,11 @@ def _restore(kind: str, fields: dict[str, Any]) -> JournalItem:
         fields["evidence"] = tuple(Evidence(**clip) for clip in fields["evidence"])
     if "unnamed" in fields:
         fields["unnamed"] = Unnamed(**fields["unnamed"])
+    if "curves" in fields:
+        fields["curves"] = tuple(
+            Curves(**own | {"probabilities": np.float32(own["probabilities"])})
+            for own in fields["curves"]
+        )
     result: JournalItem = _TYPES[kind](**fields)
     return result
 

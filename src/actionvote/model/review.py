@@ -47,7 +47,9 @@ def review(model: Model) -> ModelInfo:
     for clip in clips:
         points[clip.label] += clip.points
     actions = {label: ActionInfo(count, points[label]) for label, count in counts.items()}
-    duplicates = tuple(map(tuple, find_duplicates(bags)))
+    duplicates = tuple(
+        map(tuple, find_duplicates(bags, dense=model.settings.features.family.dense))
+    )
     return ModelInfo(
         model.settings, model.extractor, actions, clips, _mislabelled(model, bags), duplicates
     )

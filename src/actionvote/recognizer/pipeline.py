@@ -1,5 +1,6 @@
 """The one path from voted snippets to events: for files, streams and pushed frames."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -24,6 +25,9 @@ class Detector:
     rules: EventRules
     boxes: bool = False
     region: Box | None = None
+    zones: Callable[[str], Mapping[str, Box]] | None = None
+    """Gives a source's zones by its name, or raises `InputError`. They take the region's place."""
+    probabilities: bool = False
 
     def __post_init__(self) -> None:
         self.model.settings.require_votes("detection")

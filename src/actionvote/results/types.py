@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from actionvote.runtime.arrays import Records
+from actionvote.runtime.arrays import Floats, Records
 from actionvote.video.frames import Box
 
 VOTER = np.dtype([("time", np.float64), ("x", np.float32), ("y", np.float32)])
@@ -65,6 +65,18 @@ class Event:
     evidence: tuple[Evidence, ...] = ()
     boxes: tuple[FrameBox, ...] = field(default=(), repr=False)
     voters: Records = field(default_factory=lambda: np.zeros(0, VOTER), repr=False, compare=False)
+    zone: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """How likely each action is over time, in one zone or in the whole picture."""
+
+    zone: str | None
+    step: float
+    """Seconds. Row ``i`` of `probabilities` holds from ``i * step``."""
+    probabilities: Floats = field(repr=False)
+    """``(steps, actions)``. Of several actors, the likeliest counts."""
 
 
 @dataclass(frozen=True)
@@ -99,3 +111,8 @@ class Finished:
     """Seconds."""
     warnings: tuple[str, ...] = ()
     unnamed: Unnamed = Unnamed()
+    actions: tuple[str, ...] = ()
+    """All that could have been found."""
+    zones: tuple[str, ...] = ()
+    curves: tuple[Curves, ...] = ()
+    """On request: one for each zone, with a column for each of `actions`."""
