@@ -78,5 +78,6 @@ def test_the_tiers_of_a_file_that_pympi_wrote(tmp_path):
     ids=["cut short", "no name", "sound only"],
 )
 def test_refusals(tmp_path, text, message):
+    put_videos(tmp_path, "other.avi")
     with pytest.raises(ActionVoteError, match=message):
         read_examples(put(tmp_path / "t.eaf", text))

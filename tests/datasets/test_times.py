@@ -1,11 +1,14 @@
 """The ways in which a table tells the time: each is read right, or refused."""
 
+from types import SimpleNamespace
+
 import pandas as pd
 import pytest
 
 from actionvote.datasets.dataframes import read_data_frame
 from actionvote.datasets.read import read_examples
 from actionvote.errors import ActionVoteError, ActionVoteWarning
+from actionvote.export.frame_table import FrameTable
 from tests.datasets.files import brief, put, put_videos, saved_ways
 
 EXPECTED = [("a.avi", "jump", 0.2, 0.8), ("a.avi", "wave", 1.2, 2)]
@@ -79,6 +82,18 @@ def test_deepethogram(folder):
 def test_simba_keeps_its_videos_in_a_folder_of_their_own(tmp_path):
     put_videos(tmp_path, "videos/a.avi")
     assert brief(read_examples(put(tmp_path / "logs/bouts.csv", READ["SimBA"]))) == EXPECTED
+
+
+def test_a_frame_table_of_ours_comes_back_from_a_folder_of_its_own(tmp_path):
+    (video,) = put_videos(tmp_path, "recordings/a.avi")
+    ranges = {"frame": (0.2, 0.8), "=time": (0.4, 2), "track": (0, 0.04)}
+    events = [SimpleNamespace(video="a", label=n, start=a, end=b) for n, (a, b) in ranges.items()]
+    put(tmp_path / "tables/a_labels.csv", "".join(FrameTable(video, events).lines()))
+    with pytest.warns(ActionVoteWarning, match=r"took .*recordings/a\.avi for its video"):
+        assert {e.label: (e.start, e.end) for e in read_examples(tmp_path / "tables")} == ranges
+    put_videos(tmp_path, "others/a.avi")
+    with pytest.raises(ActionVoteError, match=r"its video could be .*others/a\.avi or"):
+        read_examples(tmp_path / "tables")
 
 
 def test_targets_are_told_from_features_with_a_warning(folder):

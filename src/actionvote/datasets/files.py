@@ -100,8 +100,10 @@ def _read_without_video_column(path: Path, notes: Notes) -> list[Example]:
     if table is None:
         raise InputError(path, NO_HEADER)
     readable = table.layout is _OF_ONE_VIDEO or action_columns(table)
-    named = "video" in table.places or table.videos.namesake(path)
-    if readable and named:
+    video = table.videos.namesake(path) if readable and "video" not in table.places else None
+    if video and video.parent != path.parent and video.parent.name != "videos":
+        notes.doubts.append(f"{path}: took {video} for its video")
+    if readable and (video or "video" in table.places):
         return parse_flags(table, notes) if table.layout is FLAGS else _parse(table, notes)
     cause = "no video has this file's name" if readable else "no column holds only 0 and 1"
     if table.names[0] == "time":

@@ -27,6 +27,7 @@ class _Layout(TableLayout):
         return (timed and (indexed or (bool(names[0]) and len(named) > 1))) or BACKGROUND in named
 
     def candidates(self, column: str, names: Sequence[str]) -> list[int]:
+        names = names[: _first_action(names)]
         places = super().candidates(column, names)
         if column != "time frame" or places or not names or names[0] not in _INDEX:
             return places
@@ -39,6 +40,11 @@ FLAGS = _Layout(
     required=(),
     fallbacks={column: names for column, names in TIME_COLUMNS.items() if "time" in column},
 )
+
+
+def _first_action(names: Sequence[str]) -> int:
+    """From DeepEthogram's ``background`` on, a heading such as ``time`` names an action."""
+    return names.index(BACKGROUND) if BACKGROUND in names else len(names)
 
 
 def action_columns(table: Table) -> list[int]:
@@ -72,7 +78,8 @@ def _sort_columns(table: Table) -> tuple[list[int], bool]:
     """Give the places of the actions, and whether they had to be told from measurements."""
     flagged, measured = [], []
     for place, name in enumerate(table.names):
-        if place not in table.places.values() and name not in _NOT_ACTIONS:
+        other = name in _NOT_ACTIONS and place < _first_action(table.names)
+        if table.headings[place] and place not in table.places.values() and not other:
             cells = set(table.column(place))
             odd = {cell for cell in cells if _flag(cell) is None}
             # A slip of the hand must not cost an action: a few odd cells are reported.

@@ -5,11 +5,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from actionvote.datasets.cells import protect
 from actionvote.errors import InputError
-from actionvote.video.names import has_video_suffix, numbered_images
+from actionvote.video.names import has_video_suffix, is_video_file, numbered_images
 from actionvote.video.source import Video, open_video
 
 # Where the tools' projects keep their videos, seen from the folder of a file of labels.
@@ -47,11 +48,23 @@ class VideoFinder:
         return self._found[written]
 
     def namesake(self, file: Path) -> Path | None:
-        """Give the video after which a file of labels is named, if there is one."""
-        for name in (file.stem, file.stem.removesuffix("_labels").removesuffix("_predictions")):
-            video = self.find(name, str(file))
-            if has_video_suffix(video) and exists(video):
-                return video
+        """Give the video after which a file of labels is named, if there is one.
+
+        A folder that has no videos of its own may belong to any folder beside or within it.
+        """
+        stem = file.stem.removesuffix("_labels").removesuffix("_predictions")
+        names = [name for name in (file.stem, stem, stem.partition(".")[2]) if name]
+        near = [[self._folder / root] for root in (*_NAMED_IN, "../../videos")]
+        if not any(map(has_video_suffix, self._entries(self._folder))):
+            above = self._folder / ".."
+            near.append([above, *self._entries(above), *self._entries(self._folder)])
+        for folders, name in product(near, names):
+            found = (self._match(folder, [name], str(file)) for folder in folders)
+            videos = sorted(video for video in found if video and is_video_file(video))
+            if len(videos) > 1:
+                raise InputError(file, f"its video could be {videos[0]} or {videos[1]}")
+            if videos:
+                return videos[0]
         return None
 
     def open(self, path: Path) -> Video:
@@ -104,11 +117,16 @@ class VideoFinder:
                     else self._listing(above).get(_folded(part), [])
                 )
             ]
-        matches = sorted(filter(_is_clip, matches))
+        # A picture in a TIFF is not the video that a bare name means.
+        named = (m for m in matches if _folded(m.name) == _folded(path.name) or is_video_file(m))
+        matches = sorted(filter(_is_clip, named))
         matches = [match for match in matches if [match.stem] == list(parts[-1:])] or matches
         if len(matches) > 1:
             raise InputError(origin, f"{path.name} could be {matches[0]} or {matches[1]}")
         return matches[0] if matches else None
+
+    def _entries(self, folder: Path) -> set[Path]:
+        return {entry for same in self._listing(folder).values() for entry in same}
 
     def _listing(self, folder: Path) -> dict[str, list[Path]]:
         if folder not in self._listings:
