@@ -74,10 +74,13 @@ def test_each_layout_gives_the_same_bouts(read, tmp_path, text):
         assert {(e.video, e.group) for e in examples} == {(tmp_path / "a.avi", "m1")}
 
 
-@pytest.mark.parametrize("name", ["subject", "time", "status", "source", "behavior", "start"])
+@pytest.mark.parametrize(
+    "name", ["subject", "time", "status", "source", "behavior", "start,stop", "Total length"]
+)
 @pytest.mark.parametrize("text", [NEW, TABULAR])
 def test_a_variable_may_have_any_name(read, text, name):
-    examples = read(text.replace("Subject", f"{name},Subject").replace("m1", "9,m1"))
+    values = "9," * len(name.split(","))
+    examples = read(text.replace("Subject", f"{name},Subject").replace("m1", f"{values}m1"))
     assert (brief(examples), examples[0].group) == (EXPECTED, "m1")
 
 

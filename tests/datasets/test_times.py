@@ -50,6 +50,7 @@ READ = {
     "flags": table("video,frame,time,jump,wave", lambda n: f"a.avi,{n},{n / 25},{flags(n)}"),
     "flags from 1": table("Frame,jump,wave", lambda n: f"{n + 1},{flags(n)}"),
     "flags by time": table("time,jump,wave", lambda n: f"{n / 25},{flags(n)}", range(0, 51, 5)),
+    "flags with empty columns": table(",jump,wave,,", lambda n: f"{n},{flags(n)},,"),
     "flags alone": table("background,jump,wave", lambda n: f"{not action(n)},{flags(n)}"),
     "SimBA's results": table(
         ",Nose_x,In_zone,Probability_jump,Probability_wave,jump,wave",
@@ -100,6 +101,12 @@ def test_targets_are_told_from_features_with_a_warning(folder):
     text = table(",In_zone,Nose_x,jump,wave", lambda n: f"{n},1,{n}.5,{flags(n)}")
     with pytest.warns(ActionVoteWarning, match="took these for actions: jump, wave$"):
         assert brief(read_examples(put(folder / "a.csv", text))) == EXPECTED
+
+
+def test_the_flags_of_two_subjects_stay_apart(folder):
+    text = table("frame,subject,run", lambda n: f"{n},m1,{n < 30}\n{n},m2,{n >= 20}")
+    examples = read_examples(put(folder / "a.csv", text))
+    assert [(e.group, e.start, e.end) for e in examples] == [("m1", 0, 1.2), ("m2", 0.8, 2)]
 
 
 def test_each_actor_has_bouts_and_a_box_of_its_own(folder):

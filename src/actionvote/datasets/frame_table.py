@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,22 +10,22 @@ from actionvote.datasets.cells import parse_number, unprotect
 from actionvote.datasets.columns import NO_VALUE, VIDEO_NAMES, Row, Table, TableLayout
 from actionvote.datasets.example import BACKGROUND, Example, composed, is_background
 from actionvote.datasets.notes import Notes
-from actionvote.datasets.samples import by_video
+from actionvote.datasets.samples import ACTORS, actor_of, by_video
 from actionvote.datasets.timing import TIME_COLUMNS
 
 _INDEX = ("", "unnamed 0", "index")
-_NOT_ACTIONS = ("track", "actor", "zone", "note", "notes", "comment", "comments", *_INDEX)
+_NOT_ACTIONS = (*ACTORS, "note", "notes", "comment", "comments", *_INDEX)
 _PROBABILITY = re.compile(r"(?:probability|prob|p) (.+)|(.+) (?:probability|prob|p)")
 _FLAGS = {"true": True, "false": False, **dict.fromkeys(NO_VALUE, False)}
 
 
 class _Layout(TableLayout):
     def fits(self, names: Sequence[str]) -> bool:
-        # A title has one cell, which need not be the first.
         named = [name for name in names if name]
         timed = any(self.candidates(column, names) for column in self.fallbacks)
-        indexed = len(names) > 1 and all(names[1:])
-        return (timed and (indexed or (bool(names[0]) and len(named) > 1))) or BACKGROUND in named
+        # A title fills one cell, and need not start in the first.
+        whole = len(named) > 1 or (len(names) == 2 and bool(names[1]))
+        return (timed and whole and any(names[:2])) or BACKGROUND in named
 
     def candidates(self, column: str, names: Sequence[str]) -> list[int]:
         names = names[: _first_action(names)]
@@ -64,13 +65,16 @@ def parse_flags(table: Table, notes: Notes) -> list[Example]:
         flags = list(table.parse(lambda row: _flags(row, labels), notes.problems, samples.rows))
         if len(flags) < len(samples.rows):
             continue
-        for label, on in zip(labels.values(), np.array(flags, bool).T, strict=True):
-            for run, start, end in () if is_background(label) else samples.runs(np.flatnonzero(on)):
-                row = samples.rows[run[0]]
-                group = row.name("group") or None
-                examples.append(
-                    Example(samples.path, label, start, end, group=group, origin=row.origin)
-                )
+        actors = [(row.name("group") or None, actor_of(row, places)) for row in samples.rows]
+        for actor in dict.fromkeys(actors):
+            own = np.array(flags, bool).T & [each == actor for each in actors]
+            for label, on in zip(labels.values(), own, strict=True):
+                if not is_background(label):
+                    bout = Example(samples.path, label, group=actor[0])
+                    examples += [
+                        replace(bout, start=start, end=end, origin=samples.rows[run[0]].origin)
+                        for run, start, end in samples.runs(np.flatnonzero(on))
+                    ]
     return sorted(examples, key=lambda example: (str(example.video), example.start))
 
 

@@ -10,10 +10,8 @@ from actionvote.datasets.bouts import EDGES, Moment, pair
 from actionvote.datasets.clocks import around
 from actionvote.datasets.columns import NO_VALUE, Row, Table, column_name
 from actionvote.datasets.example import Example, is_background
-from actionvote.datasets.samples import Samples, by_video
+from actionvote.datasets.samples import ACTORS, Samples, actor_of, by_video
 from actionvote.datasets.table import untimed_example
-
-_ACTORS = ("track", "actor", "animal", "individual", "zone", "modifier", "modifiers")
 
 
 def parse_moments(table: Table, problems: list[str]) -> list[Example] | None:
@@ -37,17 +35,13 @@ def _edge_column(table: Table) -> int | None:
     return None
 
 
-def _actor(row: Row) -> tuple[str, ...]:
-    return tuple(row.cell(place) for place, name in enumerate(row.table.names) if name in _ACTORS)
-
-
 def _moment(row: Row, place: int) -> Moment:
     edge, time = EDGES.get(column_name(row.cell(place))), timing.read_time(row, "time")
     if edge is None:
         raise row.error(f"the event is {row.cell(place)!r}, not start, stop or point")
     if time is None:
         raise row.error("the event lacks a time")
-    return Moment(edge, replace(untimed_example(row), start=time), _actor(row))
+    return Moment(edge, replace(untimed_example(row), start=time), actor_of(row))
 
 
 def _point(table: Table, point: Example) -> Example:
@@ -64,7 +58,7 @@ def _repeats_a_video(table: Table) -> bool:
 def _check_that_rows_count(table: Table) -> None:
     """Refuse a row for every action at every moment, of which another column tells the true."""
     for place, name in enumerate(table.names):
-        if place in table.places.values() or name in _ACTORS:
+        if place in table.places.values() or name in ACTORS:
             continue
         cells = {cell.lower() for cell in table.column(place)}
         if cells in ({"0", "1"}, {"0.0", "1.0"}, {"false", "true"}, {"no", "yes"}):
@@ -80,7 +74,9 @@ def _bouts(samples: Samples, problems: list[str]) -> list[Example]:
     def sort(row: Row) -> None:
         if row.text("label").lower() not in NO_VALUE and not is_background(row.text("label")):
             example = untimed_example(row)
-            members[example.label, example.group, _actor(row)].append((numbers[row.place], example))
+            members[example.label, example.group, actor_of(row)].append(
+                (numbers[row.place], example)
+            )
 
     numbers = {row.place: number for number, row in enumerate(samples.rows)}
     list(table.parse(sort, problems, samples.rows))

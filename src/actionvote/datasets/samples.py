@@ -1,7 +1,7 @@
 """Rows that sample a video at a steady rate, and the ranges that runs of them cover."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +17,16 @@ from actionvote.video.source import Video
 
 LONGEST_STEP = 1.0
 """Seconds. Samples that lie further apart say little of what happens between them."""
+ACTORS = ("track", "actor", "animal", "individual", "zone", "modifier", "modifiers")
+"""Columns that tell apart the bouts of one action that go on at once."""
+
+
+def actor_of(row: Row, besides: Container[int] = ()) -> tuple[str, ...]:
+    """Give a row's cells under `ACTORS`, but for the places `besides`."""
+    names = enumerate(row.table.names)
+    return tuple(
+        row.cell(place) for place, name in names if name in ACTORS and place not in besides
+    )
 
 
 @dataclass(frozen=True)

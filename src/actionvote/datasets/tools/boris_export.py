@@ -30,7 +30,7 @@ _OF_EVENT = {
 _NO_MEDIA = ("", "NA", "Not found")
 _NO_SUBJECT = ("", "No focal subject")
 _MODIFIER = re.compile(r"modifiers?( \d+)?")
-_NEXT_PLAYER = re.compile(r"(?i)[| ]player #\d+:")
+_NEXT_PLAYER = re.compile(r"(?i)[|\s]player\s#\d+:")
 _NEXT_FILE = re.compile(r"(?<=\.\w{2});|(?<=\.\w{3});|(?<=\.\w{4});")
 
 
@@ -43,9 +43,15 @@ class _Layout(TableLayout):
 
     def candidates(self, column: str, names: Sequence[str]) -> list[int]:
         places = [place for place, name in enumerate(names) if name in self.columns[column]]
-        if column == "source" and "total length" in names:
+        if column == "source" and places and "total length" in names[: places[0]]:
             return []  # The older layouts have none of their own.
+        if column == "start" and places and _is_tabular(names[places[-1] :]):
+            return []
         return places[:1] if column in _OF_OBSERVATION else places[-1:]
+
+
+def _is_tabular(names: Sequence[str]) -> bool:
+    return "behavior type" in names and "time" in names[names.index("behavior type") :]
 
 
 AGGREGATED = _Layout(
@@ -130,7 +136,7 @@ def _titles(table: Table, name: str) -> list[str]:
 
 def _files(cell: str) -> list[str]:
     """List the first player's files in ``player #1:a.mp4;b.mp4|player #2:c.mp4``."""
-    first = re.sub(r"(?i)^player #\d+:", "", _NEXT_PLAYER.split(cell)[0])
+    first = re.sub(r"(?i)^player\s#\d+:", "", _NEXT_PLAYER.split(cell)[0])
     return [name.strip() for name in _NEXT_FILE.split(first) if name.strip() not in _NO_MEDIA]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from actionvote.datasets.bouts import Edge, Moment, pair
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import Example, composed
 from actionvote.datasets.notes import Notes, choose
 from actionvote.datasets.paths import VideoFinder
 from actionvote.datasets.tools.boris import Medium, Observation, place_bouts
@@ -19,7 +19,7 @@ def read_project(path: Path, project: Any, part: str, notes: Notes) -> list[Exam
     videos, observations, unfilmed = VideoFinder(path.parent), [], []
     with expecting(path, "a BORIS project"):
         is_state = {
-            behavior["code"]: "state" in behavior["type"].lower()
+            composed(behavior["code"].strip()): "state" in behavior["type"].lower()
             for behavior in project["behaviors_conf"].values()
         }
         for name in choose(path, part, list(project["observations"]), "observation"):
@@ -61,13 +61,13 @@ def _bouts(
     moments = []
     seen: Counter[tuple[str, str, str]] = Counter()
     for time, subject, code, modifier, *_ in sorted(events, key=lambda event: finite(event[0])):
+        subject, code = composed(subject.strip()), composed(code.strip())
         origin = f"{where}, event at {finite(time):.3f} s"
         if code not in is_state:
             problems.append(f"{origin}: {code!r} is not in the ethogram")
             continue
         edge: Edge = "stop" if seen[subject, code, modifier] % 2 else "start"
         seen[subject, code, modifier] += 1
-        group = subject.strip() or None
-        event = Example(Path(), code.strip(), finite(time), group=group, origin=origin)
+        event = Example(Path(), code, finite(time), group=subject or None, origin=origin)
         moments.append(Moment(edge if is_state[code] else "point", event, modifier))
     return pair(moments, problems)
