@@ -8,7 +8,8 @@ from tests.datasets.files import brief, put, put_videos
 def test_several_data_are_joined_and_each_is_read_once(tmp_path):
     put_videos(tmp_path, "clips/wave/a.avi", "b.avi")
     table = put(tmp_path / "labels.csv", "video,label,start,end\nb.avi,jump,0,1\n")
-    examples = read_examples(tmp_path / "clips", table, tmp_path / "clips/../labels.csv")
+    again = put(tmp_path / "again.csv", "video,label,start,end\nclips/../b.avi,jump,0,1.0\n")
+    examples = read_examples(tmp_path / "clips", table, tmp_path / "clips/../labels.csv", again)
     assert brief(examples) == [("a.avi", "wave", None, None), ("b.avi", "jump", 0, 1)]
 
 

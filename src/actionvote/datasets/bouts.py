@@ -1,11 +1,13 @@
-"""Bouts from the moments at which they start and stop."""
+"""Bouts from the moments at which they start and stop, and from several files."""
 
+import os
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import Example, composed
 
 Edge = Literal["start", "stop", "point"]
 EDGES: dict[str, Edge] = {
@@ -47,6 +49,25 @@ def pair(moments: Iterable[Moment], problems: list[str]) -> list[Example]:
     for bout in (bouts[place] for place in sorted(unended)):
         problems.append(f"{bout.origin}: {bout.label!r} starts but never stops")
     return [bout for place, bout in enumerate(bouts) if place not in unended]
+
+
+def join_files(files: Sequence[list[Example]]) -> list[Example]:
+    """Take a bout from the first file that has it: a project and its exports say the same."""
+    if len(files) == 1:
+        return files[0]
+    first: dict[Hashable, int] = {}
+    real = cache(os.path.realpath)
+
+    def identity(each: Example) -> Hashable:
+        times = (round(time or 0, 3) for time in (each.start, each.end))
+        return real(each.file), each.entry, composed(each.label), each.box, *times
+
+    return [
+        example
+        for number, examples in enumerate(files)
+        for example in examples
+        if first.setdefault(identity(example), number) == number
+    ]
 
 
 def without_shared_groups(examples: list[Example]) -> list[Example]:

@@ -2,9 +2,11 @@
 
 import os
 import textwrap
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from actionvote.datasets.bouts import join_files
 from actionvote.datasets.columns import find_table
 from actionvote.datasets.example import BACKGROUND, Example
 from actionvote.datasets.files import read_file
@@ -40,7 +42,7 @@ def read_exports(folder: Path, notes: Notes) -> list[Example] | None:
     if not exports:
         return None
     own = Notes()
-    examples = _read_once(exports, own)
+    examples = join_files(list(_read_each(exports, own)))
     scored = {os.path.realpath(example.file) for example in examples}
     if len(subfolders) > bool(own.problems) and scored.isdisjoint(map(os.path.realpath, clips)):
         notes.doubts.append(f"{folder}: left out labels of other videos: {_some(exports)}")
@@ -65,22 +67,12 @@ def _is_export(path: Path) -> bool:
     return False
 
 
-def _read_once(paths: list[Path], notes: Notes) -> list[Example]:
-    """Take a bout from the first file that has it: a project and its exports say the same."""
-    examples = []
-    first: dict[object, Path] = {}
+def _read_each(paths: list[Path], notes: Notes) -> Iterator[list[Example]]:
     for path in paths:
         try:
-            for each in read_file(path, "", notes):
-                times = (round(time or 0, 3) for time in (each.start, each.end))
-                if (
-                    first.setdefault((os.path.realpath(each.file), each.label, *times), path)
-                    == path
-                ):
-                    examples.append(each)
+            yield read_file(path, "", notes)
         except InputError as error:
             notes.problems.append(str(error))
-    return examples
 
 
 def _some(paths: list[Path]) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from actionvote.datasets import kth
+from actionvote.datasets.bouts import join_files
 from actionvote.datasets.check import find_problems
 from actionvote.datasets.example import Example, composed
 from actionvote.datasets.exports import read_exports
@@ -19,7 +20,7 @@ from actionvote.runtime.files import StrPath
 
 
 def read_examples(data: StrPath, *more: StrPath) -> list[Example]:
-    """Read labelled examples from folders and files, each of them once.
+    """Read labelled examples from folders and files, taking once what several of them hold.
 
     Parameters
     ----------
@@ -44,11 +45,12 @@ def read_examples(data: StrPath, *more: StrPath) -> list[Example]:
     """
     located = map(_locate, (data, *more))
     sources = {(os.path.realpath(path), part): path for path, part in located}
-    notes, examples, empty = Notes(), [], []
+    notes, files, empty = Notes(), [], []
     for (_, part), path in sources.items():
         found = _read_folder(path, notes) if path.is_dir() else read_file(path, part, notes)
-        examples += with_groups([_composed(example) for example in found])
+        files.append(with_groups([_composed(example) for example in found]))
         empty += [] if found else [path]
+    examples = join_files(files)
     if notes.problems:
         raise DataError(list(dict.fromkeys(notes.problems + find_problems(examples))))
     for doubt in dict.fromkeys(notes.doubts):
