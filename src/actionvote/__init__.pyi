@@ -10,6 +10,8 @@ from .errors import DataError as DataError
 from .errors import InputError as InputError
 from .errors import OutputError as OutputError
 from .errors import UsageError as UsageError
+from .evaluate.agreement import Agreement as Agreement
+from .evaluate.comparison.compare import compare as compare
 from .evaluate.cross_validation import cross_validate as cross_validate
 from .evaluate.recordings import evaluate_recordings as evaluate_recordings
 from .export.dataframe import to_dataframe as to_dataframe
@@ -31,8 +33,10 @@ from .recognizer.monitor import Monitor as Monitor
 from .recognizer.recognizer import ActionRecognizer as ActionRecognizer
 from .recognizer.recognizer import editing as editing
 from .recognizer.recognizer import load as load
+from .results.types import Curves as Curves
 from .results.types import Event as Event
 from .results.types import Evidence as Evidence
 from .results.types import FrameBox as FrameBox
 from .results.types import Prediction as Prediction
+from .results.types import Unnamed as Unnamed
 from .video.source import open_video as open_video

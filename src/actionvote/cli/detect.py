@@ -16,6 +16,7 @@ from actionvote.cli.options import Json, ModelFile, Region, Rules, Work, parse_r
 from actionvote.errors import UsageError
 
 if TYPE_CHECKING:
+    from actionvote.datasets.zones import ZonePlan
     from actionvote.journal.batch import ResumableBatch
     from actionvote.recognizer.recognizer import ActionRecognizer
     from actionvote.results.types import Event, Finished
@@ -50,6 +51,9 @@ class Outputs:
             help="csv, jsonl, vtt, activitynet, mot, boris or frames. Without -o, it is printed.",
         ),
     ] = None
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Add each action's probability to --format frames.")
+    ] = False
     render: Annotated[
         Path | None,
         _file(
@@ -86,6 +90,16 @@ def detect(
         bool, Option("--still", help="Also give the times when an actor rests in view.")
     ] = False,
     region: Region = None,
+    zone: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=X1,Y1,X2,Y2",
+            help="Analyse this part of the picture on its own. Repeat it for each arena.",
+        ),
+    ] = None,
+    zones: Annotated[
+        Path | None, _file(metavar="TABLE", help="Each video's zones: video,zone,x1,y1,x2,y2.")
+    ] = None,
     work: Work,
 ) -> None:
     """Say who does what and when, in long recordings or live.
@@ -105,14 +119,28 @@ def detect(
     if scheme(str(model)):
         raise UsageError("expected the model first, got a stream's address")
     options = {**vars(rules), "still": still, "region": parse_region(region)}
-    failures = Failures()
+    plan, failures = _plan_zones(zone, zones, region), Failures()
     sources = list(dict.fromkeys(expand_folders(sources, failures)))
     videos = [source for source in sources if not is_live(source)]
     live = [source for source in sources if is_live(source)]
-    delivery = EventOutputs(model, videos, live, jobs=work.jobs, failures=failures, **vars(outputs))
-    options["boxes"] = delivery.needs_boxes
+    delivery = EventOutputs(
+        model,
+        videos,
+        live,
+        zones=plan,
+        min_confidence=rules.min_confidence,
+        jobs=work.jobs,
+        failures=failures,
+        **vars(outputs),
+    )
+    options |= {
+        "boxes": delivery.needs_boxes,
+        "zones": plan,
+        "probabilities": outputs.probabilities,
+    }
     if work.cache and len(videos) > 1:
-        recognizer, recipe = load_with_recipe(model, options, **vars(work))
+        asked = options | {"zones": plan and plan.by_video}
+        recognizer, recipe = load_with_recipe(model, asked, **vars(work))
         batch = ResumableBatch(Journal.of_user(), recipe, videos)
     else:
         recognizer, batch = load(model, **vars(work)), None
@@ -123,6 +151,25 @@ def detect(
         with closing(found):
             delivery.deliver(found, actions, batch.origins if batch else {})
     failures.exit_if_any()
+
+
+def _plan_zones(
+    texts: list[str] | None, table: Path | None, region: str | None
+) -> "ZonePlan | None":
+    from actionvote.datasets.zones import add_zone, plan_zones
+
+    given = {"--region": region, "--zone": texts, "--zones": table}
+    if len(names := [name for name, value in given.items() if value]) > 1:
+        raise UsageError(f"{names[0]} and {names[1]} both say where to look; keep one")
+    if not texts:
+        return plan_zones(table) if table else None
+    zones: dict[str, Any] = {}
+    for text in texts:
+        name, equals, corners = text.rpartition("=")
+        if not equals:
+            raise UsageError(f"expected --zone as NAME=X1,Y1,X2,Y2, got {text!r}")
+        add_zone(zones, name, corners.split(","))
+    return plan_zones(zones)
 
 
 def _find(

@@ -15,11 +15,13 @@ from actionvote.cli.outputs import OutputFile
 from actionvote.cli.saved_events import SavedEvents
 from actionvote.datasets.cells import parse_seconds
 from actionvote.datasets.feature_files import is_feature_file
+from actionvote.datasets.zones import ZonePlan
 from actionvote.errors import UsageError
 from actionvote.export.events import FRAMES, check_printable, choose_format, event_text, write_text
 from actionvote.export.records import event_record
 from actionvote.export.summary import Summary, Window
 from actionvote.results.types import Event, Finished
+from actionvote.results.wording import describe_unnamed
 from actionvote.runtime.progress import passing_to
 from actionvote.video.addresses import live_names
 
@@ -41,11 +43,14 @@ class EventOutputs:
         boxes: bool,
         output: Path | None,
         format: str | None,
+        probabilities: bool,
         render: Path | None,
         summary: Path | None,
         bin: float | None,
         window: str | None,
         timeline: Path | None,
+        zones: ZonePlan | None,
+        min_confidence: float | None,
         jobs: int | None,
         failures: Failures,
     ) -> None:
@@ -62,15 +67,20 @@ class EventOutputs:
             raise UsageError("--render needs a recording: nothing of a live source is kept")
         if format == FRAMES:
             _check_frames(videos, live)
+        elif probabilities:
+            raise UsageError("--probabilities adds columns to the frames; add --format frames")
         if not summary and (bin is not None or window is not None):
             raise UsageError("--bin and --window shape the summary; add --summary FILE")
         self._totals = Summary(bin=bin, window=_parse_window(window))
+        if zones:
+            self._totals.expect_zones(zones)
+        self._zoned, self._min_confidence = bool(zones), min_confidence
         if timeline:
             from actionvote.export.timeline import check_timeline_path
 
             check_timeline_path(timeline)
         self._prints_json = as_json and not self._printed
-        self._table = None if as_json or self._printed else EventTable()
+        self._table = None if as_json or self._printed else EventTable(zones)
         self._boxes, self._saves_boxes = boxes, boxes or format == "mot"
         self._jobs, self._failures = jobs, failures
         self.needs_boxes = self._saves_boxes or bool(render)
@@ -80,7 +90,13 @@ class EventOutputs:
         self._saved = self._summary = self._timeline = None
         if output and format:
             self._saved = SavedEvents(
-                output, format, self._names, inputs=inputs, live=is_live, failures=failures
+                output,
+                format,
+                self._names,
+                inputs=inputs,
+                live=is_live,
+                zoned=self._zoned,
+                failures=failures,
             )
         if summary:
             self._summary = OutputFile(summary, "table", inputs=inputs, live=is_live)
@@ -92,6 +108,7 @@ class EventOutputs:
                 raise UsageError(f"{file} is named for two outputs; give each its own file")
 
         self._unread = set(self._names)
+        self._eventful: set[str] = set()
 
     def deliver(
         self,
@@ -123,8 +140,15 @@ class EventOutputs:
         return [*saved, *filter(None, (self._summary, self._timeline)), *self._drawn.values()]
 
     def _print(self, items: Iterable[Event | Finished], format: str) -> None:
-        videos, actions = self._names, self._totals.labels
-        for piece in event_text(items, format, videos=videos, unread=self._unread, actions=actions):
+        text = event_text(
+            items,
+            format,
+            videos=self._names,
+            unread=self._unread,
+            actions=self._totals.labels,
+            zoned=self._zoned,
+        )
+        for piece in text:
             with printing():
                 write_text(None, [piece])
 
@@ -153,17 +177,29 @@ class EventOutputs:
 
     def _count(self, event: Event) -> None:
         self._totals.add(event, watching=True)
+        self._eventful.add(event.video)
         if self._live_summary:
             self._live_summary.rewrite(self._summary_text())
 
     def _finish(self, source: Finished, events: Sequence[Event], origin: str | None) -> None:
         self._totals.add(source)
         self._unread.discard(source.video)
-        if self._table:
-            self._table.finish(source.video)
+        self._say_unnamed(source)
         if output := self._drawn.get(source.video):
             with passing_to(self._failures):
                 save_drawing(source.video, events, output, origin=origin, jobs=self._jobs)
+
+    def _say_unnamed(self, source: Finished) -> None:
+        has_events = source.video in self._eventful
+        lines = describe_unnamed(
+            source.unnamed, has_events=has_events, min_confidence=self._min_confidence
+        )
+        if not source.duration:
+            lines = []  # It never gave a picture.
+        if self._table:
+            self._table.finish(source.video, lines, has_events=has_events)
+        elif lines and not has_events:
+            tell(f"{source.video}: no events: {'; '.join(lines)}")
 
     def _summary_text(self) -> str:
         assert self._summary

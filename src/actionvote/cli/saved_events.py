@@ -25,10 +25,11 @@ class SavedEvents:
         *,
         inputs: Sequence[object],
         live: bool,
+        zoned: bool,
         failures: Failures,
     ) -> None:
         self._path, self._format, self._videos = path, format, list(dict.fromkeys(videos))
-        self._live, self._failures = live, failures
+        self._live, self._zoned, self._failures = live, zoned, failures
         self._checked = partial(OutputFile, content="table", inputs=inputs, live=live)
         self.outputs = list(map(self._checked, event_files(path, videos, format=format)))
         is_shared = [output.path for output in self.outputs] == [path]
@@ -105,6 +106,7 @@ class SavedEvents:
             videos=self._owners.get(output, self._videos),
             unread=unread,
             actions=self._actions,
+            zoned=self._zoned,
         )
 
 

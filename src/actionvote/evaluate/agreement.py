@@ -14,6 +14,7 @@ from actionvote.evaluate.frames import Actions, FrameCounts, Stretch, stretches
 from actionvote.evaluate.totals import TotalsAgreement, compare_totals
 from actionvote.evaluate.wording import coefficient, percent
 from actionvote.export.records import seconds
+from actionvote.results.notebook import html_table
 from actionvote.runtime.arrays import Floats
 
 THRESHOLD = 0.5
@@ -33,6 +34,15 @@ class Agreement:
     def __repr__(self) -> str:
         figures = f"kappa {coefficient(self.kappa)}, event F1 {percent(self.scores.f1)}"
         return f"<{type(self).__name__} on {len(self.durations)} videos: {figures}>"
+
+    def _repr_html_(self) -> str:
+        from actionvote.evaluate import agreement_tables as tables  # They import this module.
+
+        figures = ", ".join(" ".join(pair) for pair in tables.agreement_headlines(self))
+        parts = [lay(self) for lay in (tables.event_table, tables.frame_table, tables.totals_table)]
+        return html_table(figures, (), (), self.warnings) + "".join(
+            html_table(part.title, part.header, part.rows, [part.note]) for part in parts
+        )
 
     @cached_property
     def labels(self) -> list[str]:

@@ -5,13 +5,9 @@ from importlib import import_module
 from typing import Any
 
 from actionvote.errors import UsageError
-from actionvote.export.found import Result, events_and_ends
+from actionvote.export.found import Result, events_and_ends, has_zones
 from actionvote.export.frame_table import FrameTable
-from actionvote.export.rows import (
-    EVENT_COLUMNS,
-    event_row,
-    prediction_row,
-)
+from actionvote.export.rows import event_columns, event_row, prediction_row
 from actionvote.export.summary import MEASURES, Summary
 from actionvote.results.types import Event, Prediction
 
@@ -29,7 +25,8 @@ def to_dataframe(results: Summary | _Item | Iterable[_Item]) -> Any:
         - Events or recordings give a row for each event, with the columns of ``detect -o``'s CSV.
         - Predictions give ``video``, ``label``, ``confidence`` and ``top``, and each action's
           ``probability_`` and ``score_``.
-        - Frame tables give ``video``, ``frame``, ``time``, ``background`` and each action.
+        - Frame tables give ``video``, ``frame``, ``time``, ``background`` and each action,
+          and the ``zone`` and each action's ``probability_`` where they have these.
     """
     pandas = import_module("pandas")
     if isinstance(results, Summary):
@@ -38,8 +35,11 @@ def to_dataframe(results: Summary | _Item | Iterable[_Item]) -> Any:
         return table if table["count"].hasnans else table.astype({"count": int})
     items: list[Any] = list(results) if isinstance(results, Iterable) else [results]
     if all(isinstance(item, Result) for item in items):
-        rows = [event_row(item) for item in events_and_ends(items) if isinstance(item, Event)]
-        return pandas.DataFrame(rows, columns=list(EVENT_COLUMNS)).astype(EVENT_COLUMNS)
+        found = list(events_and_ends(items))
+        zoned = has_zones(found)
+        rows = [event_row(item, zoned=zoned) for item in found if isinstance(item, Event)]
+        columns = event_columns(zoned=zoned)
+        return pandas.DataFrame(rows, columns=list(columns)).astype(columns)
     if all(isinstance(item, Prediction) for item in items):
         return pandas.DataFrame(map(prediction_row, items))
     if all(isinstance(item, FrameTable) for item in items):
@@ -52,12 +52,16 @@ def to_dataframe(results: Summary | _Item | Iterable[_Item]) -> Any:
 
 def _frames(pandas: Any, tables: list[FrameTable]) -> Any:
     places = [
-        pandas.DataFrame({"video": each.video, "frame": range(len(each.times)), "time": each.times})
+        pandas.DataFrame(
+            {"video": each.video, "frame": each.frames, "time": each.times}
+            | ({} if each.zones is None else {"zone": each.zones})
+        )
         for each in tables
     ]
+    chances = [pandas.DataFrame(t.probabilities, index=range(len(t.times))) for t in tables]
     marks = [pandas.DataFrame(each.columns, dtype=int) for each in tables]
     names = list(dict.fromkeys(name for each in tables for name in each.columns))
     marks = [each.reindex(columns=names, fill_value=0) for each in marks]
     # Joined side by side, so that an action called "time" displaces nothing.
-    halves = [pandas.concat(parts, ignore_index=True) for parts in (places, marks)]
-    return pandas.concat(halves, axis="columns")
+    blocks = [pandas.concat(parts, ignore_index=True) for parts in (places, marks, chances)]
+    return pandas.concat(blocks, axis="columns")

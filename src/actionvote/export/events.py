@@ -7,11 +7,12 @@ import sys
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count, groupby
+from itertools import chain, count, groupby, islice
 from pathlib import Path
 
 from actionvote.errors import InputError, UsageError
 from actionvote.export import formats
+from actionvote.export.found import Result, events_and_ends, has_zones
 from actionvote.export.frame_table import FrameTable
 from actionvote.results.types import Event, Finished
 from actionvote.runtime.files import StrPath, replacing
@@ -71,7 +72,7 @@ def event_files(path: StrPath, videos: Sequence[str], *, format: str | None = No
 
 def write_events(
     path: StrPath | None,
-    events: Iterable[Event],
+    events: Result | Iterable[Result],
     *,
     format: str | None = None,
     videos: Sequence[str | Video] | None = None,
@@ -86,6 +87,7 @@ def write_events(
         The file, which is replaced in one step once `events` ends. ``None`` is standard output,
         where CSV, JSON Lines and MOT appear event by event.
     events
+        Events, or recordings, which also tell their videos, actions, zones and probabilities.
         May be a generator that is still detecting.
     format
         One of `FORMATS`, or `FRAMES`. By default the suffix of `path` chooses.
@@ -106,10 +108,21 @@ def write_events(
     """
     format = choose_format(path, format)
     file = None if path is None else Path(path)
+    found: Iterable[Event | Finished] = events_and_ends(events)
+    if isinstance(events, Sequence):
+        found = list(found)
     if format in _ONE_VIDEO:
-        return _write_each_video(file, events, format, videos, unread, list(actions))
-    folder = file and file.parent
-    text = event_text(events, format, folder=folder, videos=videos or (), unread=unread)
+        return _write_each_video(file, found, format, videos, unread, list(actions))
+    # A header must know of zones before the rest is found.
+    known = found if isinstance(found, list) else list(islice(found, 1))
+    text = event_text(
+        known if known is found else chain(known, found),
+        format,
+        folder=file and file.parent,
+        videos=videos or (),
+        unread=unread,
+        zoned=has_zones(known),
+    )
     return write_text(file, text)
 
 
@@ -121,19 +134,20 @@ def event_text(
     videos: Sequence[str | Video] = (),
     unread: Container[str] = (),
     actions: Iterable[object] = (),
+    zoned: bool = False,
 ) -> Iterator[str]:
     """Yield the text of one file about `videos`, in `folder`. The rest is as in `write_events`."""
     events = (item for item in found if isinstance(item, Event))
     if format == "csv":
-        yield from formats.as_csv(events, folder)
+        yield from formats.as_csv(events, folder, zoned=zoned)
     elif format == "jsonl":
         yield from formats.as_json_lines(events)
     elif format == "mot":
         yield from formats.as_mot(events)
     elif format == "activitynet":
-        yield from formats.as_activitynet(events, list(map(_name, videos)), unread)
+        yield from formats.as_activitynet(found, list(map(_name, videos)), unread)
     elif format == FRAMES:
-        yield from _as_frames(list(events), videos, unread, actions)
+        yield from _as_frames(list(found), videos, unread, actions)
     else:
         as_text = formats.as_webvtt if format == "vtt" else formats.as_boris
         yield from as_text(_on_players_clock(events, videos))
@@ -179,7 +193,8 @@ def _on_players_clock(events: Iterable[Event], videos: Sequence[str | Video]) ->
     for event in events:
         if offset is None:
             offset = _offset(videos[0] if videos else event.video)
-        yield replace(event, start=event.start + offset, end=event.end + offset)
+        start, end = (max(time + offset, 0.0) for time in (event.start, event.end))
+        yield replace(event, start=start, end=end)
 
 
 def _offset(video: str | Video) -> float:
@@ -189,7 +204,7 @@ def _offset(video: str | Video) -> float:
 
 
 def _as_frames(
-    events: Sequence[Event],
+    found: Sequence[Event | Finished],
     videos: Sequence[str | Video],
     unread: Container[str],
     actions: Iterable[object],
@@ -197,14 +212,14 @@ def _as_frames(
     if not videos:
         raise UsageError("the frames format needs to know the video; give it in videos")
     # Frames that were never reached must not pass for background.
-    reached = max((event.end for event in events), default=0)
+    reached = max((item.end for item in found if isinstance(item, Event)), default=0)
     end = reached if _name(videos[0]) in unread else math.inf
-    return FrameTable(videos[0], events, actions=actions, end=end).lines()
+    return FrameTable(videos[0], found, actions=actions, end=end).lines()
 
 
 def _write_each_video(
     path: Path | None,
-    events: Iterable[Event],
+    events: Iterable[Event | Finished],
     format: str,
     videos: Sequence[str | Video] | None,
     unread: Container[str],
@@ -217,9 +232,11 @@ def _write_each_video(
         names = list(dict.fromkeys([*names, *(event.video for event in events)]))
         order = {name: place for place, name in enumerate(names)}
         events = sorted(events, key=lambda event: order[event.video])
-        actions = [*actions, *{event.label for event in events}]
+        actions = [*actions, *{event.label for event in events if isinstance(event, Event)}]
 
-    def write(file: Path | None, found: Iterable[Event], own: Sequence[str]) -> list[Path]:
+    def write(
+        file: Path | None, found: Iterable[Event | Finished], own: Sequence[str]
+    ) -> list[Path]:
         sources = [given.get(name, name) for name in own]
         text = event_text(found, format, videos=sources, unread=unread, actions=actions)
         return write_text(file, text)

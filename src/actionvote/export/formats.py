@@ -14,8 +14,9 @@ from actionvote.datasets.cells import format_number, protect
 from actionvote.datasets.paths import exists, path_cell
 from actionvote.errors import UsageError
 from actionvote.export.records import event_record, seconds
-from actionvote.export.rows import EVENT_COLUMNS, event_row
-from actionvote.results.types import Event
+from actionvote.export.rows import event_columns, event_row
+from actionvote.results.types import Event, Finished
+from actionvote.results.wording import in_zone
 
 _YOUTUBE_FILE = re.compile(r"v_([\w-]{11})", re.ASCII)
 
@@ -34,10 +35,10 @@ def video_cell(video: str, folder: Path | None) -> str:
     return path_cell(video, folder) if folder else protect(str(Path(video).absolute()))
 
 
-def as_csv(events: Iterable[Event], folder: Path | None) -> Iterator[str]:
+def as_csv(events: Iterable[Event], folder: Path | None, *, zoned: bool = False) -> Iterator[str]:
     """A label table, with each event's confidence and track besides."""
-    yield csv_line(EVENT_COLUMNS)
-    for row in map(event_row, events):
+    yield csv_line(event_columns(zoned=zoned))
+    for row in (event_row(event, zoned=zoned) for event in events):
         cells = {
             column: protect(value) if isinstance(value, str) else format_number(value)
             for column, value in row.items()
@@ -54,14 +55,18 @@ def as_json_lines(events: Iterable[Event]) -> Iterator[str]:
 
 
 def as_activitynet(
-    events: Iterable[Event], videos: Sequence[str], unread: Container[str]
+    events: Iterable[Event | Finished], videos: Sequence[str], unread: Container[str]
 ) -> Iterator[str]:
     """Predictions with the three keys that the official scorer demands."""
     found: dict[str, list[object]] = {video: [] for video in videos}
     for event in events:
+        own = found.setdefault(event.video, [])
+        if isinstance(event, Finished):
+            continue
         segment = [seconds(event.start), seconds(event.end)]
         detection = {"label": event.label, "score": float(event.confidence), "segment": segment}
-        found.setdefault(event.video, []).append(detection)
+        zone = {} if event.zone is None else {"zone": event.zone}
+        own.append(detection | zone)
     uses = Counter(map(_activitynet_id, found))
     results = {
         name if uses[name := _activitynet_id(video)] == 1 else video: detections
@@ -74,7 +79,7 @@ def as_activitynet(
 def as_webvtt(events: Iterable[Event]) -> Iterator[str]:
     """One video's subtitles. Cues must be in order of their start, so they come at the end."""
     yield "WEBVTT\n"
-    for start, end, label in sorted((e.start, e.end, e.label) for e in events):
+    for start, end, label in sorted((e.start, e.end, in_zone(e.label, e.zone)) for e in events):
         text = html.escape(" ".join(label.split()), quote=False)
         yield f"\n{_timestamp(start)} --> {_timestamp(end)}\n{text}\n"
 
@@ -83,19 +88,24 @@ def as_mot(events: Iterable[Event]) -> Iterator[str]:
     """One video's boxes, an event's at a time. MOT counts frames, tracks and pixels from 1.
 
     Its scorer refuses an id that is twice in a frame, so of overlapping actions the first counts.
+    Each zone has tracks of its own, so with zones the ids count the actors as they come.
     """
     written: dict[int, list[tuple[float, float]]] = defaultdict(list)  # each track's (end, start)
+    actors: dict[tuple[str | None, int], int] = {}
     for event in events:
         if not event.boxes:
             raise UsageError("the MOT format needs events with boxes; detect with boxes=True")
-        earlier, rows = written[event.track], []
+        track = event.track
+        if event.zone is not None:
+            track = actors.setdefault((event.zone, track), len(actors))
+        earlier, rows = written[track], []
         rivals = earlier[bisect_right(earlier, event.start, key=lambda span: span[0]) :]
         for place in event.boxes:
             if rivals and any(start <= place.time < end for end, start in rivals):
                 continue
             x1, y1, x2, y2 = place.box
             box = ",".join(f"{value:.2f}" for value in (x1 + 1, y1 + 1, x2 - x1, y2 - y1))
-            rows.append(f"{place.frame + 1},{event.track + 1},{box},{event.confidence:.4f}")
+            rows.append(f"{place.frame + 1},{track + 1},{box},{event.confidence:.4f}")
         insort(earlier, (event.end, event.start))
         yield "".join(f"{row},-1,-1,-1\n" for row in rows)
 
@@ -116,10 +126,16 @@ def as_boris(events: Iterable[Event]) -> Iterator[str]:
     quote, ending = ('"', "(end)") if is_risky else ("", "")
     rows = []
     for code, event in coded:
-        fields = f"track {event.track}\t{code}\t"
+        fields = f"{_boris_subject(event)}\t{code}\t"
         rows.append((round(event.start, 3), True, f"{fields}\tconfidence {event.confidence:.2f}"))
         rows.append((round(event.end, 3), False, f"{fields}\t{ending}"))
     yield "\n".join(f"{time:.3f}\t{quote}{fields}{quote}\tNA" for time, _, fields in sorted(rows))
+
+
+def _boris_subject(event: Event) -> str:
+    """The zone comes last, where no spreadsheet runs it, and has no quote to end the cell."""
+    zone = re.sub(r"[\t\r\n]", " ", event.zone or "").replace('"', "'")
+    return f"track {event.track} in {zone}" if zone else f"track {event.track}"
 
 
 def _activitynet_id(video: str) -> str:

@@ -1,6 +1,7 @@
 """The forms in which detection hands over its results, brought to one."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 
 from actionvote.datasets.example import is_background
 from actionvote.errors import UsageError
@@ -15,11 +16,16 @@ def events_and_ends(results: Result | Iterable[Result]) -> Iterator[Event | Fini
     for result in results if isinstance(results, Iterable) else [results]:
         if isinstance(result, Recording):
             yield from result.events
-            yield Finished(result.video, result.duration, result.warnings)
+            yield Finished(**{each.name: getattr(result, each.name) for each in fields(Finished)})
         elif isinstance(result, Event | Finished):
             yield result
         else:
             raise UsageError(f"expected events or recordings, got {type(result).__name__}")
+
+
+def has_zones(items: Iterable[Event | Finished]) -> bool:
+    """Tell whether results were found zone by zone."""
+    return any(bool(i.zones) if isinstance(i, Finished) else i.zone is not None for i in items)
 
 
 def action_names(labels: Iterable[object]) -> list[str]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from actionvote.export.text import Color, draw_tag
 from actionvote.results.types import Event, FrameBox, Prediction
+from actionvote.results.wording import in_zone
 from actionvote.runtime.arrays import Bytes, Floats
 from actionvote.video.frames import RATE
 
@@ -102,9 +103,14 @@ class Overlay:
 def _caption(result: Prediction | Event) -> str:
     if result.label is None:
         return "no action recognised"
-    words = "".join(letter if letter.isprintable() else " " for letter in result.label)
+    zone = _brief(result.zone) if isinstance(result, Event) and result.zone else None
+    return f"{in_zone(_brief(result.label), zone)}  {result.confidence:.0%}"
+
+
+def _brief(text: str) -> str:
+    words = "".join(letter if letter.isprintable() else " " for letter in text)
     name, *rest = textwrap.wrap(words, _LONGEST_LABEL) or [""]
-    return f"{name}{'...' if rest else ''}  {result.confidence:.0%}"
+    return f"{name}{'...' if rest else ''}"
 
 
 def _place_in(result: Prediction | Event, frame: int, time: float) -> FrameBox | None:

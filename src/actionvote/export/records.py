@@ -31,6 +31,7 @@ def event_record(event: Event, *, boxes: bool = False) -> dict[str, Any]:
         "end": seconds(event.end),
         "confidence": float(event.confidence),
         "track": int(event.track),
+        **({} if event.zone is None else {"zone": event.zone}),
         "box": [pixels(corner) for corner in event.box],
         **_explanation(event, boxes),
     }

@@ -4,10 +4,11 @@ from typing import Any
 
 from actionvote.datasets.columns import CORNERS
 from actionvote.datasets.table import NEARLY_CERTAIN
+from actionvote.errors import UsageError
 from actionvote.export.records import pixels, seconds
 from actionvote.results.types import Event, Prediction
 
-EVENT_COLUMNS = {
+EVENT_COLUMNS: dict[str, type] = {
     "video": str,
     "label": str,
     **dict.fromkeys(("start", "end", *CORNERS, "confidence"), float),
@@ -16,13 +17,21 @@ EVENT_COLUMNS = {
 """Those of a label table, with each event's confidence and track besides."""
 
 
-def event_row(event: Event) -> dict[str, Any]:
-    """Give an event's `EVENT_COLUMNS`."""
+def event_columns(*, zoned: bool) -> dict[str, type]:
+    """Give the `EVENT_COLUMNS`, and after them the zone where there are zones."""
+    return EVENT_COLUMNS | ({"zone": str} if zoned else {})
+
+
+def event_row(event: Event, *, zoned: bool) -> dict[str, Any]:
+    """Give an event's `event_columns`."""
+    if event.zone is not None and not zoned:
+        raise UsageError("a table that began without zones cannot take them; pass a list")
     numbers = seconds(event.start), seconds(event.end), *map(pixels, event.box)
     # Only what was found by votes has evidence.
     confidence = min(event.confidence, NEARLY_CERTAIN) if event.evidence else event.confidence
     cells = event.video, event.label, *numbers, float(confidence), int(event.track)
-    return dict(zip(EVENT_COLUMNS, cells, strict=True))
+    zone = [event.zone or ""] * zoned
+    return dict(zip(event_columns(zoned=zoned), (*cells, *zone), strict=True))
 
 
 def prediction_row(prediction: Prediction) -> dict[str, Any]:

@@ -3,8 +3,8 @@
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ from actionvote.export.events import write_text
 from actionvote.export.formats import csv_line, video_cell
 from actionvote.export.found import Result, action_names, events_and_ends
 from actionvote.export.records import seconds
+from actionvote.results.notebook import html_table
 from actionvote.results.types import Event
 from actionvote.runtime.arrays import Array, Floats
 from actionvote.runtime.files import StrPath
@@ -44,6 +45,7 @@ class ActionTotal:
     count: int
     total: float
     """Seconds."""
+    zone: str | None = None
 
     @property
     def mean(self) -> float:
@@ -53,11 +55,12 @@ class ActionTotal:
 
 @dataclass
 class EventTimes:
-    """When each action happened in one source."""
+    """When each action happened in one source, or in one of its zones."""
 
     video: str
     duration: float | None = None
     """The seconds that were watched, where that is known."""
+    zone: str | None = None
     _times: dict[str, "array[float]"] = field(
         default_factory=lambda: defaultdict(lambda: array("d")), repr=False
     )
@@ -82,8 +85,26 @@ class EventTimes:
         return spans[np.argsort(spans[:, 0], kind="stable")]
 
 
+@dataclass
+class _Source:
+    """One source's zones. Without any, the whole picture is the zone ``None``."""
+
+    video: str
+    duration: float | None = None
+    zones: dict[str | None, EventTimes] = field(default_factory=dict)
+
+    def zone(self, name: str | None) -> EventTimes:
+        if name not in self.zones:
+            self.zones[name] = EventTimes(self.video, zone=name)
+        return self.zones[name]
+
+    def parts(self) -> list[EventTimes]:
+        parts = self.zones.values() or [EventTimes(self.video)]
+        return [replace(part, duration=self.duration) for part in parts]
+
+
 class Summary:
-    """A table with a row for every video and action, and with `bin` for every stretch of time.
+    """A table with a row for every video, zone and action, and with `bin` for every bin.
 
     Parameters
     ----------
@@ -91,7 +112,7 @@ class Summary:
         Recordings, or what ``follow`` yields. Bare events do not say how long their video is, so
         they have no ``share`` without `durations`.
     actions
-        Those that get rows even if they never happen, such as a recogniser's ``classes_``.
+        Those that get rows even if they never happen. Recordings tell their own.
     bin
         Seconds, counted from the start of the window.
     window
@@ -116,9 +137,9 @@ class Summary:
         if not 0 <= self._start < self._end:
             raise UsageError(f"expected a window with 0 <= start < end, got {start} to {end}")
         self._labels: set[str] = set()
-        self._open = {video: EventTimes(video, time) for video, time in (durations or {}).items()}
-        self.sources = list(self._open.values())
-        """One for each source, in order of arrival."""
+        self._open = {video: _Source(video, time) for video, time in (durations or {}).items()}
+        self._sources = list(self._open.values())
+        self._zones_of: Callable[[str], Iterable[str]] | None = None
         self.expect(actions)
         self.add(results)
 
@@ -126,21 +147,34 @@ class Summary:
         """Give more actions their rows, whether or not they happen."""
         self._labels.update(action_names(actions))
 
+    def expect_zones(self, zones_of: Callable[[str], Iterable[str]]) -> None:
+        """Give each source's zones their rows before it has ended."""
+        self._zones_of = zones_of
+
     def add(self, results: Result | Iterable[Result], *, watching: bool = False) -> None:
         """Take in more. With `watching`, a source counts as watched up to its latest event."""
         for item in events_and_ends(results):
             if item.video not in self._open:
-                self._open[item.video] = EventTimes(item.video)
-                self.sources.append(self._open[item.video])
+                self._open[item.video] = _Source(item.video)
+                self._sources.append(self._open[item.video])
+                for zone in self._zones_of(item.video) if self._zones_of else ():
+                    self._open[item.video].zone(zone)
             source = self._open[item.video]
             if isinstance(item, Event):
-                source.add(item)
+                source.zone(item.zone).add(item)
                 self._labels.add(item.label)
                 if watching:
                     source.duration = max(source.duration or 0, item.end)
             else:
+                self.expect(item.actions)
+                source.zones = {name: source.zone(name) for name in (*item.zones, *source.zones)}
                 # Arrays all have one name, and must not be pooled.
                 self._open.pop(item.video).duration = item.duration
+
+    @property
+    def sources(self) -> list[EventTimes]:
+        """One for each source or each of its zones, in order of arrival."""
+        return [part for source in self._sources for part in source.parts()]
 
     @property
     def labels(self) -> list[str]:
@@ -148,30 +182,36 @@ class Summary:
         return sorted(self._labels)
 
     def actions(self, video: str | None = None) -> list[ActionTotal]:
-        """Total the actions that happened in one video or in all, whatever the window."""
-        chosen = [each for each in self.sources if video in (None, each.video)]
+        """Total what happened in one video or in all, zone by zone, whatever the window."""
+        by_zone = defaultdict(list)
+        for source in self.sources:
+            if video in (None, source.video):
+                by_zone[source.zone].append(source)
         totals = []
-        for label in sorted({label for each in chosen for label in each.labels}):
-            spans = np.concatenate([each.spans(label) for each in chosen])
-            totals.append(ActionTotal(label, len(spans), float(np.diff(spans).sum())))
+        for zone, chosen in by_zone.items():
+            for label in sorted({label for each in chosen for label in each.labels}):
+                spans = np.concatenate([each.spans(label) for each in chosen])
+                totals.append(ActionTotal(label, len(spans), float(np.diff(spans).sum()), zone))
         return totals
 
     @property
     def columns(self) -> list[str]:
         """The keys of each row."""
-        return ["video", *(["bin_start"] if self._bin else []), "action", *MEASURES]
+        zoned = any(zone is not None for source in self._sources for zone in source.zones)
+        return ["video", *["zone"] * zoned, *["bin_start"] * bool(self._bin), "action", *MEASURES]
 
     def rows(self) -> Iterator[dict[str, str | float]]:
-        """Yield the table by video, bin and action. A figure that has no value is NaN."""
-        labels = self.labels
+        """Yield the table by video, zone, bin and action. A figure that has no value is NaN."""
+        labels, zoned = self.labels, "zone" in self.columns
         for source in self.sources:
+            zone = {"zone": source.zone or ""} if zoned else {}
             edges, is_timed = self._edges(source), source.duration is not None
             measured = [_measure(source.spans(label), edges, is_timed) for label in labels]
             for number, start in enumerate(edges[:-1].tolist()):
                 place = {"bin_start": start} if self._bin else {}
                 for label, table in zip(labels, measured, strict=True):
                     figures = dict(zip(MEASURES, table[number].tolist(), strict=True))
-                    yield {"video": source.video, **place, "action": label, **figures}
+                    yield {"video": source.video, **zone, **place, "action": label, **figures}
 
     def write(self, path: StrPath) -> None:
         """Save the table as CSV."""
@@ -184,6 +224,13 @@ class Summary:
         for row in self.rows():
             cells = {column: _cell(column, value) for column, value in row.items()}
             yield csv_line((cells | {"video": videos[str(row["video"])]}).values())
+
+    def _repr_html_(self) -> str:
+        rows = (
+            [v if isinstance(v, str) else _cell(column, v) for column, v in row.items()]
+            for row in self.rows()
+        )
+        return html_table("Summary", self.columns, rows)
 
     def _edges(self, source: EventTimes) -> Floats:
         """Give the bounds of a source's bins. One that ends before the window has an empty one."""

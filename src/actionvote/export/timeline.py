@@ -1,4 +1,4 @@
-"""A picture of what happened when: a panel for each video and a row for each action."""
+"""A picture of what happened when: a panel for each video or zone, and a row for each action."""
 
 import warnings
 from collections import defaultdict
@@ -78,6 +78,7 @@ def draw_timeline(
     panels = figure.subplots(len(sources), squeeze=False)[:, 0]
     for axes, source in zip(panels, sources, strict=True):
         title = _shorten(source.video, 80)
+        title += "" if source.zone is None else f", zone {_shorten(source.zone, 32)}"
         axes.set_title(title, loc="left", **_plain(title))
         _draw_clock(axes, longest)
         _draw_rows(axes, source, colors)

@@ -5,7 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 
 from actionvote.errors import UsageError
@@ -13,12 +13,15 @@ from actionvote.features.extraction import Extraction
 from actionvote.features.request import Source
 from actionvote.features.settings import FeatureSettings
 from actionvote.model.model import Model
-from actionvote.results.types import Event, Finished, Unnamed
+from actionvote.results.notebook import events_html
+from actionvote.results.types import Curves, Event, Finished, Unnamed
+from actionvote.results.wording import describe_unnamed
 from actionvote.runtime.progress import OnError, Progress
 from actionvote.video.addresses import is_live
 from actionvote.video.frames import RATE, Box
 
 if TYPE_CHECKING:
+    from actionvote.datasets.zones import Zones
     from actionvote.recognizer.live import LiveSource
     from actionvote.recognizer.monitor import Monitor
     from actionvote.recognizer.pipeline import Detector
@@ -29,11 +32,13 @@ class EventOptions(TypedDict, total=False):
 
     boxes: bool
     region: Box | None
+    zones: "Zones | None"
     min_duration: float | None
     min_gap: float | None
     still: bool
     actors: int | None
     min_confidence: float | None
+    probabilities: bool
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,37 @@ class Recording:
     """Seconds."""
     warnings: tuple[str, ...]
     unnamed: Unnamed = field(default_factory=Unnamed)
+    """What moved and gave no event."""
+    actions: tuple[str, ...] = ()
+    """All that could have been found."""
+    zones: tuple[str, ...] = ()
+    curves: tuple[Curves, ...] = field(default=(), repr=False, compare=False)
+    """With ``probabilities=True``: one for each zone, with a column for each of `actions`."""
+    min_confidence: float | None = field(default=None, repr=False)
+    """As it was asked for."""
+
+    def _repr_html_(self) -> str:
+        notes = describe_unnamed(
+            self.unnamed,
+            has_events=bool(self.events),
+            min_confidence=self.min_confidence,
+            in_python=True,
+        )
+        return events_html(self.video, self.events, self.duration, [*notes, *self.warnings])
+
+
+class _Events(list[Event]):
+    """A recording's events as a list, which a notebook shows as it shows the recording."""
+
+    def __init__(self, events: Iterable[Event] = (), recording: Recording | None = None) -> None:
+        super().__init__(events)
+        self._recording = recording
+
+    def _repr_html_(self) -> str | None:
+        whole = self._recording
+        if whole is None or any(getattr(item, "video", None) != whole.video for item in self):
+            return None  # The caller has put other things in.
+        return replace(whole, events=self)._repr_html_()
 
 
 class EventMethods(ABC):
@@ -74,6 +110,9 @@ class EventMethods(ABC):
             Whether to fill in each event's `boxes` and `voters`.
         region : tuple, optional
             ``(x1, y1, x2, y2)``: the source pixels to look at. By default, those taught.
+        zones : dict or path, optional
+            In place of a region, parts of the picture that are each analysed on their own:
+            ``{name: (x1, y1, x2, y2)}``, such a dict for each video, or a table of zones.
         min_duration, min_gap : float, optional
             Seconds. Shorter events are dropped, and shorter pauses within an action are bridged.
         still : bool
@@ -83,11 +122,13 @@ class EventMethods(ABC):
         min_confidence : float, optional
             From 0 to 1. In place of the model's refusal, keep the events that are at least so
             likely. What it refuses is under 0.5.
+        probabilities : bool
+            Whether `detect_each` and `follow` also give each action's probability over time.
         """
         first, *others = self.detect_each([source], progress=progress, **options)
         if others:
             raise UsageError(f"{source} holds several videos: use detect_each")
-        return first.events
+        return _Events(first.events, first)
 
     def detect_each(
         self,
@@ -101,7 +142,8 @@ class EventMethods(ABC):
 
         Without `on_error`, the first source that cannot be used raises `InputError`.
         """
-        return _recordings(self.follow(sources, progress=progress, on_error=on_error, **options))
+        found = self.follow(sources, progress=progress, on_error=on_error, **options)
+        return _recordings(found, options.get("min_confidence"))
 
     def watch(
         self,
@@ -179,20 +221,28 @@ class EventMethods(ABC):
         *,
         boxes: bool = False,
         region: Box | None = None,
+        zones: "Zones | None" = None,
         min_duration: float | None = None,
         min_gap: float | None = None,
         still: bool = False,
         actors: int | None = None,
         min_confidence: float | None = None,
+        probabilities: bool = False,
     ) -> "Detector":
         """Bind the model to the options of `detect`, or raise `UsageError`."""
+        from actionvote.datasets.zones import plan_zones
         from actionvote.recognizer.pipeline import Detector  # Predicting has no use for events.
         from actionvote.results.rules import EventRules
 
         seconds = {"min_duration": min_duration, "min_gap": min_gap}
         chosen = {name: value for name, value in seconds.items() if value is not None}
         rules = EventRules(still=still, actors=actors, min_confidence=min_confidence, **chosen)
-        return Detector(self.model, rules, boxes, self.model.region if region is None else region)
+        if zones is not None and region is not None:
+            raise UsageError("zones take the place of a region; give one or the other")
+        if zones is None and region is None:
+            region = self.model.region
+        plan = None if zones is None else plan_zones(zones)
+        return Detector(self.model, rules, boxes, region, plan, probabilities)
 
 
 def _events(found: Generator[Event | Finished, None, None]) -> Iterator[Event]:
@@ -200,7 +250,9 @@ def _events(found: Generator[Event | Finished, None, None]) -> Iterator[Event]:
         yield from (item for item in found if isinstance(item, Event))
 
 
-def _recordings(found: Generator[Event | Finished, None, None]) -> Iterator[Recording]:
+def _recordings(
+    found: Generator[Event | Finished, None, None], min_confidence: float | None
+) -> Iterator[Recording]:
     gathered: dict[str, list[Event]] = {}
     with closing(found):
         for item in found:
@@ -208,4 +260,4 @@ def _recordings(found: Generator[Event | Finished, None, None]) -> Iterator[Reco
                 gathered.setdefault(item.video, []).append(item)
             else:
                 events = sorted(gathered.pop(item.video, []), key=lambda e: (e.start, e.track))
-                yield Recording(item.video, events, item.duration, item.warnings, item.unnamed)
+                yield Recording(events=events, min_confidence=min_confidence, **vars(item))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from actionvote.results.notebook import prediction_html
 from actionvote.runtime.arrays import Floats, Records
 from actionvote.video.frames import Box
 
@@ -48,6 +49,9 @@ class Prediction:
     boxes: tuple[FrameBox, ...] = field(default=(), repr=False)
     voters: Records = field(default_factory=lambda: np.zeros(0, VOTER), repr=False, compare=False)
     warnings: tuple[str, ...] = ()
+
+    def _repr_html_(self) -> str:
+        return prediction_html(self)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 import os
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -15,7 +15,7 @@ from actionvote.datasets.paths import exists
 from actionvote.errors import ActionVoteWarning, DataError, InputError, UsageError
 from actionvote.evaluate.agreement import Agreement
 from actionvote.evaluate.comparison.pairing import pair_videos
-from actionvote.evaluate.comparison.scorings import Scored, Scoring, read_scoring
+from actionvote.evaluate.comparison.scorings import Scored, Scoring, read_scoring, zone_of
 from actionvote.evaluate.events import Span
 from actionvote.evaluate.wording import some
 from actionvote.runtime.progress import OnError
@@ -44,7 +44,8 @@ def compare(
         Lines, a DataFrame, or a list of `Example`, `Event`, `Span` or `Recording` objects.
     videos
         Which videos count: those that either names, that `true` names, or that both name. Where
-        a side does not name one, it saw nothing there.
+        a side does not name one, it saw nothing there. If both sides give their events' zones,
+        each zone counts as a video of its own.
     length
         The seconds that each video lasts which cannot be opened.
     on_error
@@ -72,7 +73,9 @@ def compare(
     if problems := [line for v, time in lengths.items() for line in _faults(rows[v], v, time)]:
         raise DataError(problems)
 
-    truth, events = _spans(truths, lengths), _spans(founds, lengths)
+    zones, pooled = _zones(rows, lengths)
+    doubts += pooled
+    truth, events = _spans(truths, lengths, zones), _spans(founds, lengths, zones)
     for side, own, other in (sides[0], truths, founds), (sides[1], founds, truths):
         if alone := [_name(video) for video in own if video in rows and video not in other]:
             doubts.append(
@@ -84,7 +87,7 @@ def compare(
     doubts += guesses
     for doubt in doubts:
         warnings.warn(doubt, ActionVoteWarning, stacklevel=2)
-    durations = {_name(video): time for video, time in lengths.items()}
+    durations = {_name(v, zone): time for v, time in lengths.items() for zone in zones[v]}
     return Agreement(events, truth, durations, warnings=tuple(doubts))
 
 
@@ -165,16 +168,33 @@ def _faults(rows: Sequence[Example], video: Path, length: float) -> Iterator[str
             yield f"{where} is outside {_name(video)}, which lasts {length:g} s"
 
 
-def _spans(rows: Rows, lengths: Mapping[Path, float]) -> tuple[Span, ...]:
+def _zones(rows: Rows, videos: Iterable[Path]) -> tuple[dict[Path, list[str | None]], list[str]]:
+    """List each video's zones. It is one whole, ``None``, unless all its events have a zone."""
+    zones: dict[Path, list[str | None]] = {}
+    pooled = []
+    for video in videos:
+        named = list(dict.fromkeys(filter(None, map(zone_of, rows[video]))))
+        is_split = bool(named) and all(map(zone_of, _events(rows[video])))
+        zones[video] = list(named) if is_split else [None]
+        pooled += [_name(video)] if named and not is_split else []
+    doubt = f"only some events have a zone, so all zones count as one in {some(pooled)}"
+    return zones, [doubt] if pooled else []
+
+
+def _spans(
+    rows: Rows, lengths: Mapping[Path, float], zones: Mapping[Path, Sequence[str | None]]
+) -> tuple[Span, ...]:
     """List the events by video and time, so that the order of the rows decides no match."""
     spans = []
     for video, length in lengths.items():
-        name = _name(video)
-        own = (
-            (row.start or 0.0, min(row.end or length, length), row.label)
-            for row in _events(rows.get(video, ()))
-        )
-        spans += [Span(name, label, start, end) for start, end, label in sorted(own)]
+        for zone in zones[video]:
+            name = _name(video, zone)
+            own = (
+                (row.start or 0.0, min(row.end or length, length), row.label)
+                for row in _events(rows.get(video, ()))
+                if zone in (None, zone_of(row))
+            )
+            spans += [Span(name, label, start, end) for start, end, label in sorted(own)]
     return tuple(spans)
 
 
@@ -182,6 +202,7 @@ def _events(rows: Sequence[Example]) -> list[Example]:
     return [row for row in rows if not is_background(row.label)]
 
 
-def _name(video: Path) -> str:
+def _name(video: Path, zone: str | None = None) -> str:
     here = Path.cwd()
-    return str(video.relative_to(here) if video.is_relative_to(here) else video)
+    name = str(video.relative_to(here) if video.is_relative_to(here) else video)
+    return name if zone is None else f"{name}, zone {zone}"
