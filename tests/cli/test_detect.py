@@ -380,3 +380,39 @@ def test_the_number_of_actors_is_passed_on_and_checked(detect):
         assert sorted(record["track"] for record in records) == tracks
     refused = detect("pair.mp4", "--actors", 0)
     assert (refused.status, refused.err) == (2, ["error: expected actors from 1 to 64, got 0"])
+
+
+def test_a_video_without_events_is_explained(detect):
+    assert detect("videos/idle.mp4").out == ["videos/idle.mp4: no events", "  no movement"]
+    for printed in (["--json"], ["--format", "csv"]):
+        assert detect("videos", "--no-cache", *printed).err == [
+            "videos/idle.mp4: no events: no movement"
+        ]
+    assert (
+        "only brief movement: 2 stretches" in detect("videos/solo.mp4", "--min-duration", 3).out[1]
+    )
+
+
+def test_the_least_confidence_that_is_advised_shows_the_event(detect):
+    save(Path("wave.mp4"), solo(acts=(("wave", 0.4, 2.4),), seconds=3))
+    _, seen, advice = detect("wave.mp4", "--min-confidence", 1).out
+    assert "fell under --min-confidence 1; the nearest is " in seen
+    records = detect("wave.mp4", "--json", *advice.split()[:2]).records
+    assert f"the nearest is {records[0]['label']} at" in seen
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--zone a=0,0,9,9 --region 0,0,9,9", "--region and --zone both say where to look"),
+        ("--zone a=0,0,9,9 --zones zones.csv", "--zone and --zones both say where to look"),
+        ("--zone a=0,0,9,9 --zone a=9,9,20,20", "the zone 'a' is given twice"),
+        ("--zone 0,0,9,9", "expected --zone as NAME=X1,Y1,X2,Y2"),
+        ("--zone a=0,0,9,x", "expected the zone 'a' as four numbers"),
+        ("--probabilities", "add --format frames"),
+    ],
+)
+def test_wrong_zones_and_probabilities_are_refused(shell, model, options, cause):
+    status, out, err = vars(shell("detect", model, "a.mp4", *options.split())).values()
+    assert (status, out, len(err)) == (2, [], 1)
+    assert cause in err[0]

@@ -23,7 +23,7 @@ SOURCES = sorted((ROOT / "src").rglob("*.py"))
 
 @pytest.mark.parametrize("page", [p for p in PAGES if any(block.runs for block in blocks(p))])
 def test_examples_run(page, request, tmp_path, monkeypatch):
-    if page == "docs/tutorial.md":  # It starts from nothing.
+    if page in ("docs/tutorial.md", "docs/scoring.md"):  # They start from nothing.
         monkeypatch.chdir(tmp_path)
     else:
         request.getfixturevalue("stocked")

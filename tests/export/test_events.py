@@ -167,6 +167,11 @@ def test_only_players_formats_count_from_sound_that_starts_before_the_picture(tm
     assert ",0.48,1.5," in written(tmp_path, "e.csv", [late])
 
 
+def test_a_player_s_clock_has_no_time_before_zero(tmp_path, monkeypatch):
+    monkeypatch.setattr("actionvote.export.events._offset", lambda video: -1.0)
+    assert "00:00:00.000 --> 00:00:00.500" in written(tmp_path, "e.vtt", [WAVE])
+
+
 @pytest.mark.parametrize("lazily", [False, True])
 def test_a_one_video_format_gives_each_video_a_file(tmp_path, lazily):
     videos = ["quiet.avi", "a.avi", "day 2/A.avi"]

@@ -29,7 +29,10 @@ Scored = StrPath | DataFrame | Iterable[Example | Timed | Recording]
 """Any DATA, a file of ``detect``'s JSON Lines, a DataFrame, or results."""
 
 _JSON_LINE = re.compile(rb'\W*\{[^{\n]*"video"\s*:')
-_ZONED = TableLayout({**LABELS.columns, "zone": ZONE_NAMES}, ("label", "zone"), LABELS.fallbacks)
+_ZONED = (
+    TableLayout({**LABELS.columns, "zone": ZONE_NAMES}, ("label", "zone"), LABELS.fallbacks),
+    TableLayout({"zone": ("zone",), BACKGROUND: (BACKGROUND,)}, ("zone", BACKGROUND)),
+)
 
 
 @dataclass(frozen=True)
@@ -87,8 +90,11 @@ def _read_data_frame(frame: Any) -> list[Example]:
 
 
 def _with_zones(rows: list[Example], path: Path) -> list[Example]:
-    table = find_table(path, [_ZONED]) if path.is_file() and _is_table(path) else None
-    zones = {row.origin: row.text("zone") for row in table.rows} if table else {}
+    table = find_table(path, _ZONED) if path.is_file() and _is_table(path) else None
+    # In a frame table, the columns after background are actions, whatever their names.
+    if not table or table.places["zone"] > table.places.get(BACKGROUND, len(table.names)):
+        return rows
+    zones = {row.origin: row.text("zone") for row in table.rows}
     return [_in_zone(row, zones.get(row.origin)) for row in rows]
 
 
