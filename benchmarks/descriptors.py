@@ -20,7 +20,7 @@ from actionvote.features.settings import (
     FeatureSettings,
     family_of,
 )
-from actionvote.features.stream import stream_features
+from actionvote.features.stream import FeatureStream
 from actionvote.runtime.arrays import Bytes
 from actionvote.search.index import Metric
 from actionvote.video.reader import read_frames
@@ -83,6 +83,7 @@ def _extract(path: Path, kind: FeatureKind, scale: float) -> Bytes:
     if size * scale < SIZES[0]:
         raise ValueError("these videos do not hold that many descriptors")
     settings = FeatureSettings(kind, round(size * scale))
-    frames = read_frames(video, size=settings.size, blend=settings.family.blend)
-    stretches = stream_features(frames, settings)
+    frames = read_frames(video, **settings.reading)
+    stream = FeatureStream(settings)
+    stretches = [snippet for chunk in frames for snippet in stream.feed(chunk)] + stream.flush()
     return np.concatenate([as_bytes(stretch.features.descriptors) for stretch in stretches])

@@ -6,6 +6,7 @@ import av
 import numpy as np
 
 from actionvote.demo.figures import draw_clip, draw_scene
+from actionvote.features.stream import FeatureStream
 
 ACTIONS = ("jump", "walk", "wave")
 
@@ -64,3 +65,11 @@ def assert_same_snippet(found, expected):
     np.testing.assert_array_equal(found.shown, expected.shown, strict=True)
     for name, value in vars(expected.features).items():
         np.testing.assert_array_equal(getattr(found.features, name), value, err_msg=name)
+
+
+def stream_features(chunks, settings):
+    """Yield the features of a run of frames, as soon as the extractor's delay allows."""
+    stream = FeatureStream(settings)
+    for frames in chunks:
+        yield from stream.feed(frames)
+    yield from stream.flush()

@@ -12,10 +12,10 @@ from actionvote.features.extraction import Extraction, unchanged
 from actionvote.features.extractors import new_extractor
 from actionvote.features.request import Request
 from actionvote.features.settings import HARRIS3D, FeatureSettings
-from actionvote.features.stream import Snippet, stream_features
+from actionvote.features.stream import Snippet
 from actionvote.video import reader
 from actionvote.video.source import open_video
-from tests.footage import assert_same_snippet, bouncing, save
+from tests.footage import assert_same_snippet, bouncing, save, stream_features
 
 PAPER, MOTION = FeatureSettings("hoghof", 144), FeatureSettings("motion", 120)
 every_kind = pytest.mark.parametrize("settings", [PAPER, MOTION], ids=["hoghof", "motion"])
@@ -50,7 +50,7 @@ def unseekable(monkeypatch):
 
 @cache
 def in_one_pass(path, settings):
-    chunks = reader.read_frames(open_video(path), size=settings.size, blend=settings.family.blend)
+    chunks = reader.read_frames(open_video(path), **settings.reading)
     return Snippet.join(list(stream_features(chunks, settings)))
 
 

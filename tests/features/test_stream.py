@@ -5,17 +5,17 @@ import pytest
 
 from actionvote.features.extractors import new_extractor
 from actionvote.features.settings import FeatureSettings
-from actionvote.features.stream import Snippet, stream_features
+from actionvote.features.stream import Snippet
 from actionvote.video.reader import read_frames
 from actionvote.video.source import open_video
-from tests.footage import assert_same_snippet, bouncing
+from tests.footage import assert_same_snippet, bouncing, stream_features
 
 KINDS = [FeatureSettings("hoghof", 144), FeatureSettings("motion", 120)]
 every_kind = pytest.mark.parametrize("settings", KINDS, ids=lambda settings: settings.kind)
 
 
 def extract(video, settings, **options):
-    chunks = read_frames(video, size=settings.size, blend=settings.family.blend, **options)
+    chunks = read_frames(video, **settings.reading, **options)
     return list(stream_features(chunks, settings))
 
 

@@ -17,7 +17,9 @@ from actionvote.search.index import Metric, build_index
 _QUERIES, _STORED = 96, 1500  # points sampled from each class
 _AS_NEAR = 1.1  # against the distance between a class's own clips
 _NEARER = 0.93  # against the distance without mirroring
-_FAR_NEARER = 0.42  # the same, where single clips leave nothing else to compare with
+# The same, where single clips leave nothing else to compare with, by the number of classes. With
+# more, the projection knows more of movement, and more look-alikes have the chance to pass.
+_FAR_NEARER = (2, 4, 10), (0.655, 0.61, 0.5)
 
 
 def directed_classes(
@@ -48,7 +50,9 @@ def directed_classes(
     direct, crossed = direct + direct.T, crossed + crossed.T
     within = np.array([_between_clips(plain, rows, clip, metric) for rows in members])
     within = 2 * np.fmax(within[:, None], within)
-    limit = np.where(np.isnan(within), _FAR_NEARER * direct, _AS_NEAR * within)
+    limit = np.where(
+        np.isnan(within), np.interp(len(members), *_FAR_NEARER) * direct, _AS_NEAR * within
+    )
     paired = (crossed < limit) & (crossed < _NEARER * direct)
 
     directed = _named_as_pairs(names)

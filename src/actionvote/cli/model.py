@@ -17,6 +17,7 @@ from actionvote.cli.options import (
     parse_region,
 )
 from actionvote.cli.train import summary
+from actionvote.cli.trial import say_trial
 
 if TYPE_CHECKING:
     from actionvote.model.review import ModelInfo
@@ -51,6 +52,7 @@ def add(
         )
     added = counted(len(recognizer.model.clips) - before, "clip")
     say(f"Added {added} to {model}: {summary(recognizer.model)}.")
+    say_trial(recognizer.model)
     failures.exit_if_any()
 
 
@@ -93,9 +95,12 @@ def info(
     settings = found.settings
     say(f"{model}: {summary(recognizer.model)}")
     say(f"{settings.features.kind} features ({found.extractor}), {settings.classifier} classifier")
+    if found.region:
+        say("Looks at the region " + ",".join(f"{corner:g}" for corner in found.region))
     say()
     counts = [(name, each.clips, f"{each.points:,}") for name, each in found.actions.items()]
     say_table([("action", "clips", "points"), *counts])
+    say_trial(recognizer.model)
     if clips:
         say()
         rows = [(clip, clip.label, f"{clip.points:,}") for clip in found.clips]

@@ -21,7 +21,7 @@ from actionvote.runtime.files import cache_folder
 from actionvote.video.frames import Geometry
 
 DEFAULT_LIMIT_MB = 4096
-VERSION = 3
+VERSION = 4
 """Raise it when an entry's layout changes, or the frames that the reader makes of a video."""
 
 _SHELVES = 16

@@ -121,7 +121,7 @@ class _Batch:
         while self._unfinished:
             self._next()
 
-    def _next(self) -> tuple[Snippet | InputError | None, float]:
+    def _next(self) -> tuple[list[Snippet] | InputError, float]:
         outcome, fraction = next(self._outcomes), self._fractions.popleft()
         self._unfinished = fraction < 1
         return outcome, fraction
@@ -133,9 +133,8 @@ class _Batch:
             if isinstance(outcome, InputError):
                 raise InputError(request.name, outcome.cause) from outcome
             report(fraction)
-            if outcome is not None:
-                empty = False
-                yield outcome
+            empty &= not outcome
+            yield from outcome
         if empty:
             raise InputError(
                 request.name, "has no frame that can be decoded in the range asked for"
@@ -182,10 +181,8 @@ class _Batch:
     ) -> Iterator[tuple[float, Piece]]:
         if isinstance(opened, InputError):
             raise opened
-        video, content = opened
-        parts = cut(
-            Piece(video, self._extraction.settings, request.region, *request.frames, content)
-        )
+        (video, content), settings = opened, self._extraction.settings
+        parts = cut(Piece(video, settings, request.region, *request.frames, content, request.zones))
         if not parts:
             raise InputError(request.name, f"ends at {video.duration:g} s, before the range starts")
         jobs, local = count_jobs(self._extraction.jobs), self._executor.local
@@ -208,11 +205,11 @@ def _open(cache: bool, probed: Mapping[str, Video], source: Source) -> _Opened |
 
 def _extract(
     then: Callable[[Snippet], Snippet], task: Piece | InputError
-) -> Snippet | InputError | None:
+) -> list[Snippet] | InputError:
     if isinstance(task, InputError):
         return task
     try:
-        snippet = task.extract()
+        snippets = task.extract()
     except InputError as error:
         return error
-    return None if snippet is None else then(snippet)
+    return list(map(then, snippets))

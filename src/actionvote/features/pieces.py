@@ -15,16 +15,17 @@ from actionvote.errors import InputError
 from actionvote.features.cache import FeatureCache, cache_key
 from actionvote.features.extractors import new_extractor
 from actionvote.features.settings import FeatureSettings
-from actionvote.features.stream import Snippet, stream_features
+from actionvote.features.stream import FeatureStream, Snippet
 from actionvote.video.frames import Box, Frames
 from actionvote.video.names import stamp_video
 from actionvote.video.reader import pieces, read_frames
+from actionvote.video.reading import Region
 from actionvote.video.source import Video
 
 LONGEST = 2000
 """Working frames. A longer run without a place to seek to is decoded in order, and shared out."""
 
-_SHARE = 750
+_SHARE, _DETAILED_SHARE = 750, 200  # frames, which are held in memory
 _THREADED_PIXELS = 640 * 360
 """Smaller pictures decode faster than threads can be handed them."""
 
@@ -35,20 +36,23 @@ class Piece:
 
     video: Video
     settings: FeatureSettings
-    region: Box | None
+    region: Region | None
     start: int
     stop: int
     content: str | None
     """The video's fingerprint, or ``None`` to leave the cache alone."""
+    zones: tuple[Box, ...] = ()
     seekable: bool = True
     threads: int = 1
     chunks: tuple[Frames, ...] | None = None
     """The frames, where they were decoded before the task was handed out."""
 
     @property
-    def key(self) -> str:
+    def keys(self) -> list[str]:
+        """What each zone's features are called in the cache."""
         method = self.settings.kind, self.settings.extractor
-        return cache_key(self.content, method, self.region, self.start, self.stop)
+        regions = self.zones or [self.region]
+        return [cache_key(self.content, method, each, self.start, self.stop) for each in regions]
 
     @property
     def needed(self) -> tuple[int, int]:
@@ -59,37 +63,42 @@ class Piece:
     def read(self) -> Iterator[Frames]:
         """Decode the frames that are `needed`."""
         start, stop = self.needed
+        reading = self.settings.reading
+        reading["region"], reading["zones"] = self.region, self.zones
         return read_frames(
             self.video,
-            size=self.settings.size,
-            region=self.region,
             start=start,
             stop=stop,
-            blend=self.settings.family.blend,
             threads=self.threads if self.video.width * self.video.height > _THREADED_PIXELS else 1,
+            **reading,
         )
 
-    def extract(self) -> Snippet | None:
-        """Return the features, from the cache if it has them. ``None`` if no frame decodes."""
+    def extract(self) -> list[Snippet]:
+        """Return each zone's features, from the cache if it has them. None if no frame decodes."""
         kept = FeatureCache.of_user() if self.content else None
-        if kept and (snippet := kept.get(self.key)):
-            return snippet
-        chunks = self.read() if self.chunks is None else self.chunks
-        parts = list(stream_features(chunks, self.settings))
+        if kept and len(found := list(filter(None, map(kept.get, self.keys)))) == len(self.keys):
+            return found
+        streams = [FeatureStream(self.settings) for _ in self.keys]
+        parts: list[list[Snippet]] = [[] for _ in streams]
+        for frames in self.read() if self.chunks is None else self.chunks:
+            for own, stream, zone in zip(parts, streams, frames.zones, strict=True):
+                own += stream.feed(zone)
+        parts = [own + stream.flush() for own, stream in zip(parts, streams, strict=True)]
         unchanged = _check_unchanged(self.video)
-        if not parts:
-            return None
-        snippet = Snippet.join(parts).between(self.start, self.stop)
+        snippets = [Snippet.join(own).between(self.start, self.stop) for own in parts if own]
         if kept and unchanged:
-            kept.put(self.key, snippet)
-        return snippet
+            for key, snippet in zip(self.keys, snippets, strict=False):
+                kept.put(key, snippet)
+        return snippets
 
 
 def cut(whole: Piece) -> list[Piece]:
     """Cut a range of a video into pieces. Where the cuts fall depends on the video alone."""
-    parts = []
-    for start, stop in pieces(whole.video, lead=_margins(whole.settings)[0]):
-        count = 1 if stop - start <= LONGEST else math.ceil((stop - start) / _SHARE)
+    video, parts = whole.video, []
+    detailed = 0 < whole.settings.family.detail <= min(video.width, video.height)
+    most = _DETAILED_SHARE if detailed else _SHARE
+    for start, stop in pieces(video, lead=_margins(whole.settings)[0]):
+        count = 1 if stop - start <= LONGEST else math.ceil((stop - start) / most)
         cuts = [start + (stop - start) * share // count for share in range(count + 1)]
         for first, last in pairwise(cuts):
             first, last = max(first, whole.start), min(last, whole.stop)
@@ -106,7 +115,7 @@ def with_frames(parts: list[Piece], *, threads: int, local: bool) -> Iterator[Pi
     chunks: Iterator[Frames] | None = None
     held: deque[Frames] = deque()
     for piece in parts:
-        if piece.seekable or (local and piece.content and piece.key in FeatureCache.of_user()):
+        if piece.seekable or (local and piece.content and _is_cached(piece)):
             chunks = None if piece.seekable else chunks
             yield piece
             continue
@@ -115,6 +124,10 @@ def with_frames(parts: list[Piece], *, threads: int, local: bool) -> Iterator[Pi
             chunks = replace(piece, stop=parts[-1].stop, threads=threads).read()
         _slide(held, chunks, *piece.needed)
         yield replace(piece, chunks=tuple(held))
+
+
+def _is_cached(piece: Piece) -> bool:
+    return all(key in FeatureCache.of_user() for key in piece.keys)
 
 
 def _check_unchanged(video: Video) -> bool:

@@ -13,6 +13,7 @@ from actionvote.runtime.arrays import Array
 from actionvote.runtime.files import StrPath
 from actionvote.video.addresses import redact
 from actionvote.video.frames import RATE, Box
+from actionvote.video.reading import Region
 from actionvote.video.source import Video
 
 Source = StrPath | Array | Video
@@ -26,9 +27,11 @@ class Request:
     source: Source
     start: float | None = None
     end: float | None = None
-    region: Box | None = None
+    region: Region | None = None
     entry: str | None = None
     """Which video is meant, in a feature file that holds several."""
+    zones: tuple[Box, ...] = ()
+    """Regions in the place of that one. Their snippets then come in turn."""
 
     @property
     def path(self) -> str | None:

@@ -2,9 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from actionvote.errors import UsageError
+
+if TYPE_CHECKING:
+    from actionvote.video.reading import Reading
 
 FeatureKind = Literal["motion", "hog", "hof", "hoghof", "hog3d"]
 Hog3dPreset = Literal["kth", "default", "wang"]
@@ -18,9 +21,11 @@ class Family:
 
     name: str
     version: int
-    """Raise it when the same video would give other points: caches and models are keyed on it."""
+    """Raise it when new descriptors no longer compare with old ones, which models then refuse."""
     size: int
     """The usual short side of a working frame."""
+    detail: int
+    """The short side at which small movement is looked for, if the source has it."""
     blend: bool
     """Whether slow sources are read with mixed frames: repeated ones are corners in time."""
     dense: bool
@@ -28,8 +33,8 @@ class Family:
     are projected for the search, and heads can learn from them."""
 
 
-MOTION = Family("motion", 1, 120, blend=False, dense=True)
-HARRIS3D = Family("harris3d", 1, 144, blend=True, dense=False)
+MOTION = Family("motion", 1, 120, detail=360, blend=False, dense=True)
+HARRIS3D = Family("harris3d", 1, 144, detail=0, blend=True, dense=False)
 """At this size KTH and Weizmann pass unchanged."""
 
 
@@ -71,6 +76,11 @@ class FeatureSettings:
     @property
     def family(self) -> Family:
         return family_of(self.kind)
+
+    @property
+    def reading(self) -> "Reading":
+        """How pictures are to be read for these features."""
+        return {"size": self.size, "detail": self.family.detail, "blend": self.family.blend}
 
     @property
     def extractor(self) -> str:

@@ -11,6 +11,7 @@ from actionvote.features.request import Request, Stream
 from actionvote.features.settings import FeatureKind, FeatureSettings
 from actionvote.features.stream import Snippet
 from actionvote.video.frames import RATE, SOURCE_FRAME
+from actionvote.video.reading import TaughtRegion
 
 if TYPE_CHECKING:
     from actionvote.features.files import FeatureRecord
@@ -46,7 +47,8 @@ class StoredFeatures:
     def _read(self, request: Request) -> list["FeatureRecord"]:
         from actionvote.features.files import read_features
 
-        if request.region is not None:
+        # A model's own region is for videos: a feature file was cropped as it was made.
+        if request.zones or not isinstance(request.region, TaughtRegion | None):
             raise InputError(request.name, "holds features, which cannot be cropped to a region")
         if request.name != self._path:
             self._path, self._records = request.name, read_features(request.name)

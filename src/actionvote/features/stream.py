@@ -1,6 +1,6 @@
 """The one streaming path: frames from any source in, consecutive snippets of features out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -35,6 +35,12 @@ class Snippet:
     def where(self, keep: Mask) -> Self:
         """Keep the marked points."""
         return replace(self, features=self.features.where(keep))
+
+    @property
+    def fps(self) -> float:
+        """The source's usual frame rate here, or the working rate if that cannot be told."""
+        gaps = np.diff(self.shown["time"])
+        return round(1 / max(float(np.median(gaps)), 1e-3), 3) if len(gaps) else RATE
 
     def leads_to(self, other: "Snippet") -> bool:
         """Whether another snippet follows on, with no gap and no change of picture."""
@@ -99,14 +105,6 @@ class FeatureStream:
         )
         self._shown, self._losses = self._shown[count:], ()
         return snippet
-
-
-def stream_features(chunks: Iterable[Frames], settings: FeatureSettings) -> Iterator[Snippet]:
-    """Yield the features of any run of frames, as soon as the extractor's delay allows."""
-    stream = FeatureStream(settings)
-    for frames in chunks:
-        yield from stream.feed(frames)
-    yield from stream.flush()
 
 
 def _count_before(shown: Records, frame: int) -> int:

@@ -35,7 +35,10 @@ SegmentFits = dict[int, tuple[Floats, Floats]]
 
 
 def fit_scorer(
-    timelines: Sequence[Timeline], classifier: VotingClassifier, hold_out: HoldOut
+    timelines: Sequence[Timeline],
+    classifier: VotingClassifier,
+    hold_out: HoldOut,
+    rates: Sequence[float],
 ) -> tuple[Scorer, dict[int, str], Records]:
     """Fit whatever can be shown to help.
 
@@ -55,8 +58,8 @@ def fit_scorer(
     if decoded and any(timeline.is_recording for timeline in whole):
         trial["events"], trial["found"], trial["false"] = decoded.counts()
         scorer = replace(scorer, event_odds=decoded.fit_odds())
-    if len(whole) == len(timelines):
-        scorer = replace(scorer, scenes=Scenes.of(t.footage.features.edges for t in whole))
+    pictured = whole if len(whole) == len(timelines) else []
+    scorer = replace(scorer, scenes=Scenes.of((t.footage.features.edges for t in pictured), rates))
     calibration, clips = classifier.calibration_, sorted(hold_out.sums)
     if calibration is None or not clips:
         return scorer, {}, trial

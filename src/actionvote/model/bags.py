@@ -14,7 +14,7 @@ from actionvote.datasets.example import Example
 from actionvote.features.stream import Snippet
 from actionvote.model.clips import Clip, describe_range
 from actionvote.runtime.arrays import Bytes, Records
-from actionvote.video.frames import Box
+from actionvote.video.frames import RATE, Box
 
 TAUGHT_POINT = np.dtype(
     [
@@ -46,6 +46,8 @@ class TaughtClip:
     points: int
     digest: str
     """A hash of its descriptors, or else of its edges, which a copy under another name shares."""
+    fps: float = RATE
+    """Its video's frame rate. Format 1 has none."""
 
     def __str__(self) -> str:
         return describe_range(self.video, self.start, self.end)
@@ -97,6 +99,7 @@ class Bag:
             example.group,
             len(points),
             hashlib.sha256(content.tobytes()).hexdigest()[:32],
+            clip.footage.fps,
         )
         features = clip.footage.features
         features = replace(features, descriptors=as_bytes(features.descriptors))

@@ -7,6 +7,8 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from actionvote.actors.choice import keep_actor
 from actionvote.datasets.check import check_examples, find_problems
 from actionvote.datasets.example import Example, is_background
@@ -21,6 +23,7 @@ from actionvote.features.stream import Snippet
 from actionvote.learn.timelines import MARGIN, widened, with_margin
 from actionvote.runtime.progress import OnError, Progress, passing_to
 from actionvote.video.frames import RATE, Box
+from actionvote.video.reading import Region, TaughtRegion
 from actionvote.video.source import Video, open_video
 
 FEW_POINTS = 10
@@ -56,7 +59,7 @@ def extract_clips(
     extraction: Extraction,
     *,
     context: bool,
-    region: Box | None,
+    region: Region | None,
     progress: Progress | None,
     on_error: OnError | None,
 ) -> list[Clip]:
@@ -87,7 +90,15 @@ def extract_clips(
     return [clip for _, clip in sorted(clips, key=lambda pair: pair[0])]
 
 
-def request_for(example: Example, region: Box | None, margin: int = 0) -> Request:
+def taught_region(clips: Sequence[Clip], box: Box) -> TaughtRegion:
+    """Note with a region the size of the pictures that it was given for."""
+    videos = {clip.example.recording: clip.example.video for clip in clips}.values()
+    sizes = {(video.width, video.height) for video in map(open_video, videos)}
+    x1, y1, x2, y2 = np.clip(box, 0, np.iinfo(np.int32).max).astype(float).tolist()
+    return TaughtRegion((x1, y1, x2, y2), sizes.pop() if len(sizes) == 1 else None)
+
+
+def request_for(example: Example, region: Region | None, margin: int = 0) -> Request:
     """Ask for an example's range of its video, and for a `margin` of frames on either side."""
     request = Request(example.video, example.start, example.end, region, example.entry)
     if not margin:
@@ -113,7 +124,7 @@ def as_clip(example: Example, stream: Stream, footage: Snippet) -> Clip:
 
 
 def _shared_requests(
-    examples: Sequence[Example], region: Box | None, margin: int | None
+    examples: Sequence[Example], region: Region | None, margin: int | None
 ) -> dict[Request, list[int]]:
     """Give the requests that cover the examples, each with the numbers of those that it holds."""
     runs: list[tuple[Request, list[int]]] = []

@@ -31,6 +31,7 @@ from actionvote.runtime.arrays import Array
 from actionvote.runtime.files import StrPath
 from actionvote.score.scorer import Scorer
 from actionvote.video.frames import RATE
+from actionvote.video.reading import TaughtRegion
 
 FORMAT = "actionvote model"
 FORMAT_VERSION = 2
@@ -58,7 +59,7 @@ def write_model(path: StrPath, model: Model) -> None:
         "labels": model.classifier.names_,
         "clips": [vars(clip) for clip in video_paths.for_file(model.clips, _folder_of(path))],
         "timelines": timelines,
-        "region": model.region,
+        "region": model.region and asdict(model.region),
         "learned_version": LEARNED_VERSION,
         "scorer_version": _scorer_version(),
         "held_out": model.held_out,
@@ -156,14 +157,12 @@ def _read_taught(archive: Archive) -> Model:
     points, descriptors = archive.array("points"), archive.array("descriptors", verify=False)
     mirror = archive.array("mirror").copy() if "mirror" in archive.names else None
     count, held_out = sum(clip.points for clip in clips), tuple(manifest["held_out"])
-    region = manifest["region"] and tuple(map(float, manifest["region"]))
     labels = sorted({clip.label for clip in clips})
     checks = {
         "rate": manifest["rate"] == RATE,
         "extractor": isinstance(manifest["extractor"], str),
         "labels": manifest["labels"] == labels,
         "held_out": len(held_out) in (0, len(clips)) and set(held_out) <= {None, *labels},
-        "region": region is None or (len(region) == 4 and bool(np.isfinite(region).all())),
         "points": points.dtype == TAUGHT_POINT and points.shape == (count,),
         "descriptors": descriptors.dtype == np.uint8 and descriptors.ndim == 2,
         "mirror": mirror is None
@@ -177,13 +176,20 @@ def _read_taught(archive: Archive) -> Model:
     extractor, classifier = manifest["extractor"], settings.new_classifier(mirror)
     scorer = Scorer.of_votes(labels)
     model = Model(settings, extractor, mirror, clips, points, fetch, classifier, scorer, held_out)
-    return replace(model, region=region)
+    return replace(model, region=manifest["region"] and _read_region(**manifest["region"]))
+
+
+def _read_region(box: list[float], picture: list[int] | None) -> TaughtRegion:
+    (x1, y1, x2, y2), (width, height) = map(float, box), map(int, picture or (1, 1))
+    if not (x1 < x2 and y1 < y2 and width > 0 and height > 0):
+        raise ValueError("the region is empty")
+    return TaughtRegion((x1, y1, x2, y2), (width, height) if picture else None)
 
 
 def _read_clip(fields: dict[str, Any]) -> TaughtClip:
     box = fields.pop("box")
     clip = TaughtClip(box=None if box is None else tuple(box), **fields)
-    numbers = [clip.start or 0, clip.end or 0, *(clip.box or ())]
+    numbers = [clip.start or 0, clip.end or 0, clip.fps, *(clip.box or ())]
     texts = [clip.video, clip.label, clip.digest, clip.path or "", clip.group or ""]
     if not (
         all(isinstance(text, str) for text in texts)

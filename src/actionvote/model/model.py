@@ -23,7 +23,7 @@ from actionvote.model.settings import Settings
 from actionvote.runtime.arrays import Ints, Records
 from actionvote.runtime.threads import single_threaded_libraries
 from actionvote.score.scorer import Scorer
-from actionvote.video.frames import Box
+from actionvote.video.reading import TaughtRegion
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Model:
     """Each clip's top class when its own group is left out. Empty if not known."""
     trial: Records = field(default_factory=lambda: np.zeros(0, TRIAL))
     """How each class did there. Empty if not known."""
-    region: Box | None = None
+    region: TaughtRegion | None = None
     """The part of the picture that was taught, and that is looked at unless another is given."""
 
     @classmethod
@@ -71,7 +71,9 @@ class Model:
             if settings.learns:
                 voting = cast(VotingClassifier, classifier)
                 hold_out = voting.learn(TrainingSet.of(parts, labels, _groups(clips, timelines)))
-                scorer, tops, trial = fit_scorer(timelines, voting, hold_out)
+                scorer, tops, trial = fit_scorer(
+                    timelines, voting, hold_out, [c.fps for c in clips]
+                )
             else:
                 classifier.fit(parts, labels, groups=[clip.group for clip in clips])
                 scorer, tops, trial = Scorer.of_votes(classifier.names_), {}, np.zeros(0, TRIAL)

@@ -1,12 +1,15 @@
 """What a model was taught, and which of it deserves a second look."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from actionvote.datasets.example import is_background
 from actionvote.model.bags import Bag, TaughtClip
 from actionvote.model.duplicates import find_duplicates
 from actionvote.model.model import Model
 from actionvote.model.settings import Settings
+from actionvote.video.frames import Box
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,19 @@ class ActionInfo:
 
     clips: int
     points: int
+    tried: int = 0
+    right: int = 0
+    """How many of its clips could be held out, and how many of those were named rightly. For a
+    model of recordings: of its events, and how many were found at a temporal IoU of 0.5."""
+    false: int = 0
+    """Held-out clips or events that got its label wrongly."""
+    mistaken_for: str | None = None
+    """The action that most of its other held-out clips looked like."""
+
+    @property
+    def f1(self) -> float:
+        """From 0 to 1. It is 0 for an action that could not be tried."""
+        return 2 * self.right / max(self.tried + self.right + self.false, 1)
 
 
 @dataclass(frozen=True)
@@ -36,23 +52,51 @@ class ModelInfo:
     mislabelled: tuple[Suspect, ...]
     duplicates: tuple[tuple[TaughtClip, ...], ...]
     """Sets of clips that show the same footage."""
+    region: Box | None = None
 
 
 def review(model: Model) -> ModelInfo:
     """Sum a model up."""
     bags = sorted(model.bags(), key=lambda bag: _listing_order(bag.clip))
     clips = tuple(bag.clip for bag in bags)
-    counts = Counter(clip.label for clip in clips)
-    points: Counter[str] = Counter()
-    for clip in clips:
-        points[clip.label] += clip.points
-    actions = {label: ActionInfo(count, points[label]) for label, count in counts.items()}
+    actions = describe_actions(model)
     duplicates = tuple(
         map(tuple, find_duplicates(bags, dense=model.settings.features.family.dense))
     )
     return ModelInfo(
-        model.settings, model.extractor, actions, clips, _mislabelled(model, bags), duplicates
+        model.settings,
+        model.extractor,
+        actions,
+        clips,
+        _mislabelled(model, bags),
+        duplicates,
+        model.region and model.region.box,
     )
+
+
+def describe_actions(model: Model) -> dict[str, ActionInfo]:
+    """Count what each action was taught, and how it did when held out. No footage is read."""
+    actions, of_events = {}, bool(model.trial["events"].any())
+    tops = list(zip((clip.label for clip in model.clips), model.held_out, strict=False))
+    for number, name in enumerate(model.classifier.names_):
+        own = [clip.points for clip in model.clips if clip.label == name]
+        actions[name] = ActionInfo(len(own), sum(own))
+        if len(model.trial) and not is_background(name):
+            clips, named, *events = model.trial[number].tolist()
+            false = sum(top == name != label for label, top in tops)
+            tried, right, false = events if of_events else (clips, named, false)
+            others = Counter(
+                top for label, top in tops if label == name and top not in (name, None)
+            )
+            mistaken_for = others.most_common(1)[0][0] if others else None
+            actions[name] = ActionInfo(len(own), sum(own), tried, right, false, mistaken_for)
+    return actions
+
+
+def neediest(actions: Mapping[str, ActionInfo]) -> str | None:
+    """Name the action that would gain most from more examples, unless none made a mistake."""
+    lacking = [name for name, own in actions.items() if own.f1 < 1 and not is_background(name)]
+    return min(lacking, key=lambda name: (actions[name].f1, actions[name].clips), default=None)
 
 
 def _listing_order(clip: TaughtClip) -> tuple[str, str, float]:

@@ -25,7 +25,7 @@ from actionvote.results.types import Prediction
 from actionvote.runtime.progress import OnError, Progress, passing_to
 from actionvote.score.scorer import ScoreStream
 from actionvote.score.scores import USUAL_GAP, Scores
-from actionvote.video.frames import Box
+from actionvote.video.reading import Region
 
 _CONTEXT = 76  # frames on either side of a range, for the heads
 
@@ -60,7 +60,7 @@ def answer_each(
     extraction: Extraction,
     *,
     asked: Asked,
-    region: Box | None,
+    region: Region | None,
     progress: Progress | None,
     on_error: OnError | None,
 ) -> Iterator[Prediction]:
@@ -120,7 +120,7 @@ def _answer(
     def sampled() -> Iterator[Snippet]:
         for snippet in snippets:
             own = snippet.between(*frames)
-            tube.add(own.features)
+            tube.add(own)
             kept.extend([own] * asked.boxes)
             losses.extend(snippet.losses)
             yield snippet

@@ -88,17 +88,10 @@ def _follow(
     ending: threading.Event,
 ) -> None:
     """Pass on one source's events, and then how it ended."""
-    settings = detector.model.settings.features
     try:
         detector.model.check_video(Request(name))
         pipeline = Pipeline(detector, name, live=True)
-        chunks = read_live(
-            source,
-            size=settings.size,
-            region=detector.region,
-            blend=settings.family.blend,
-            stop=ending,
-        )
+        chunks = read_live(source, stop=ending, **pipeline.reading)
         try:
             with closing(chunks):
                 for frames in chunks:
@@ -109,7 +102,7 @@ def _follow(
         finally:
             for event in pipeline.flush():
                 news.put(event)
-        news.put(Finished(name, pipeline.duration, unnamed=pipeline.unnamed))
+        news.put(pipeline.finished())
     except InputError as error:
         news.put(InputError(name, error.cause))
     except Exception as error:

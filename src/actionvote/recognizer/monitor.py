@@ -16,12 +16,9 @@ class Monitor:
     """
 
     def __init__(self, detector: Detector, *, name: str, fps: float) -> None:
-        settings = detector.model.settings.features
-        self._pusher = Pusher(
-            size=settings.size, region=detector.region, blend=settings.family.blend, fps=fps
-        )
         detector.model.check_video(Request(name))
         self._name, self._pipeline = name, Pipeline(detector, name, live=True)
+        self._pusher = Pusher(fps=fps, **self._pipeline.reading)
 
     def push(self, picture: Array, time: float | None = None) -> list[Event]:
         """Take the next picture, and return the events that are now known to have ended.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 from actionvote.actors.finder import ActorFinder
 from actionvote.actors.observations import Observations
@@ -11,10 +11,12 @@ from actionvote.features.points import STEP
 from actionvote.features.stream import FeatureStream, Snippet
 from actionvote.model.model import Model
 from actionvote.results.actor_events import ActorEvents
+from actionvote.results.curves import CurveSheet
 from actionvote.results.rules import EventRules
-from actionvote.results.types import Event, Unnamed
+from actionvote.results.types import Event, Finished, Unnamed
 from actionvote.runtime.threads import single_threaded_libraries
 from actionvote.video.frames import RATE, Box, Frames
+from actionvote.video.reading import Reading, Region
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Detector:
     model: Model
     rules: EventRules
     boxes: bool = False
-    region: Box | None = None
+    region: Region | None = None
     zones: Callable[[str], Mapping[str, Box]] | None = None
     """Gives a source's zones by its name, or raises `InputError`. They take the region's place."""
     probabilities: bool = False
@@ -37,7 +39,57 @@ class Pipeline:
     """Finds the events of one source. A `live` one differs only in how far it looks ahead."""
 
     def __init__(self, detector: Detector, video: str, *, live: bool) -> None:
-        self._detector, self._video, self._live = detector, video, live
+        self._detector, self._video = detector, video
+        self.zones = dict(detector.zones(video)) if detector.zones else {}
+        self._zones = [_Zone(detector, video, name, live=live) for name in self.zones or [None]]
+        self._turns = cycle(self._zones)
+
+    @property
+    def reading(self) -> Reading:
+        """How the frames for `feed_frames` are to be read."""
+        reading = self._detector.model.settings.features.reading
+        reading["region"], reading["zones"] = self._detector.region, list(self.zones.values())
+        return reading
+
+    def feed_frames(self, frames: Frames) -> list[Event]:
+        """Take a live source's next frames, and do what workers do for a file before `feed`."""
+        with single_threaded_libraries():
+            zones = zip(self._zones, frames.zones, strict=True)
+            events = [event for zone, own in zones for event in zone.feed_frames(own)]
+        return events + self.flush() if frames.last else events
+
+    def feed(self, snippet: Snippet) -> list[Event]:
+        """Take the next voted snippet, and return the events that are now known to have ended.
+
+        Zones take turns. A jump in time or a change of picture size ends all events before it.
+        """
+        return next(self._turns).feed(snippet)
+
+    def flush(self) -> list[Event]:
+        """End all events. Feeding may then go on."""
+        with single_threaded_libraries():
+            return [event for zone in self._zones for event in zone.flush()]
+
+    def finished(self, warnings: tuple[str, ...] = ()) -> Finished:
+        """Sum the source up, after `flush`."""
+        first, wanted = self._zones[0], self._zones * self._detector.probabilities
+        return Finished(
+            self._video,
+            first.duration,
+            warnings,
+            sum((zone.unnamed for zone in self._zones), Unnamed()),
+            first.curves.actions,
+            tuple(self.zones),
+            tuple(zone.curves.until(zone.duration, zone.name) for zone in wanted),
+        )
+
+
+class _Zone:
+    """The whole picture or one zone of it, with actors of its own."""
+
+    def __init__(self, detector: Detector, video: str, name: str | None, *, live: bool) -> None:
+        self._detector, self._video, self.name, self._live = detector, video, name, live
+        self.curves = CurveSheet(detector.model, still=detector.rules.still)
         self._features = FeatureStream(detector.model.settings.features) if live else None
         self._unvoted: list[Snippet] = []
         self._finder: ActorFinder | None = None
@@ -54,20 +106,13 @@ class Pipeline:
         return self._last.features.stop / RATE if self._last else 0.0
 
     def feed_frames(self, frames: Frames) -> list[Event]:
-        """Take a live source's next frames, and do what workers do for a file before `feed`."""
         assert self._features is not None
-        with single_threaded_libraries():
-            self._unvoted += self._features.feed(frames)
-            # Nothing is decided within a step, and one search is cheaper than several.
-            spans = [(each.features.start, each.features.stop) for each in self._unvoted[-1:]]
-            events = self._vote() if any(a // STEP != b // STEP for a, b in spans) else []
-        return events + self.flush() if frames.last else events
+        self._unvoted += self._features.feed(frames)
+        # Nothing is decided within a step, and one search is cheaper than several.
+        spans = [(each.features.start, each.features.stop) for each in self._unvoted[-1:]]
+        return self._vote() if any(a // STEP != b // STEP for a, b in spans) else []
 
     def feed(self, snippet: Snippet) -> list[Event]:
-        """Take the next voted snippet, and return the events that are now known to have ended.
-
-        A jump in time or a change of picture size ends all events before it.
-        """
         events = self._end() if self._last and not self._last.leads_to(snippet) else []
         model, self._last = self._detector.model, snippet
         self._latest = [*self._latest, *snippet.shown["time"][-2:].tolist()][-2:]
@@ -80,10 +125,8 @@ class Pipeline:
         return events + self._follow(self._finder.feed(snippet), self._finder.present)
 
     def flush(self) -> list[Event]:
-        """End all events. Feeding may then go on."""
-        with single_threaded_libraries():
-            self._unvoted += self._features.flush() if self._features else []
-            return self._vote() + self._end()
+        self._unvoted += self._features.flush() if self._features else []
+        return self._vote() + self._end()
 
     def _vote(self) -> list[Event]:
         snippets, self._unvoted = self._unvoted, []
@@ -102,11 +145,13 @@ class Pipeline:
                     detector.rules,
                     boxes=detector.boxes,
                     live=self._live,
+                    curves=self.curves if detector.probabilities else None,
                 )
             events += self._actors[seen.actor].feed(seen)
         for actor in sorted(self._actors.keys() - present):
             events += self._actors[actor].flush()
             self.unnamed += self._actors.pop(actor).unnamed
+        events = [replace(event, zone=self.name) for event in events] if self.name else events
         return sorted(events, key=lambda event: (event.end, event.track))
 
     def _end(self) -> list[Event]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -135,7 +136,7 @@ class ActionRecognizer(VideoEstimator, EventMethods):
         actor_boxes
             A table of the actor's box in frames of these videos.
         region, progress, on_error
-            As for `extract_clips`.
+            As for `extract_clips`. The model keeps the region, for whenever none is given.
         """
         labels = None if labels is None else list(labels)
         examples = as_examples(videos, labels, groups, background=background)
@@ -146,7 +147,8 @@ class ActionRecognizer(VideoEstimator, EventMethods):
         if not self.settings.learns:
             clips.warn_of_stillness(found)
         self.fit_clips(found, actor_boxes=annotated)
-        return self._adopt(self.model, given_labels(videos, labels))
+        taught = None if region is None else clips.taught_region(found, region)
+        return self._adopt(replace(self.model, region=taught), given_labels(videos, labels))
 
     def extract_clips(
         self,
@@ -272,7 +274,7 @@ class ActionRecognizer(VideoEstimator, EventMethods):
             examples,
             extraction,
             context=model.settings.learns,
-            region=region,
+            region=model.region if region is None else region,
             progress=progress,
             on_error=on_error,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
 from actionvote.classify.voted import vote_on
@@ -26,7 +27,8 @@ def scan_recordings(
     for request in (Request(video, region=detector.region) for video in videos):
         with passing_to(on_error):
             model.check_video(request)
-            requests.append(request)
+            zones = detector.zones(request.name).values() if detector.zones else ()
+            requests.append(replace(request, zones=tuple(zones)))
     streams = extraction.streams(requests, partial(vote_on, model.voting), progress=progress)
     with closing(streams):
         for stream in streams:
@@ -37,5 +39,4 @@ def scan_recordings(
                     losses += snippet.losses
                     yield from pipeline.feed(snippet)
                 yield from pipeline.flush()
-                warnings = warn_of_losses(stream.name, losses)
-                yield Finished(stream.name, pipeline.duration, warnings, pipeline.unnamed)
+                yield pipeline.finished(warn_of_losses(stream.name, losses))

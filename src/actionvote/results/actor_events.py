@@ -9,13 +9,15 @@ from actionvote.actors.detections import touches_edge
 from actionvote.actors.observations import Observations
 from actionvote.classify.voted import votes_of
 from actionvote.decode.costs import flat_costs
+from actionvote.decode.posteriors import posteriors
 from actionvote.decode.viterbi import Decoder, Segment
 from actionvote.features.points import STEP
 from actionvote.model.model import Model
+from actionvote.results.curves import CurveSheet
 from actionvote.results.open_events import OTHER, REST, OpenEvent
 from actionvote.results.rules import EventRules
 from actionvote.results.types import Event, Unnamed
-from actionvote.runtime.arrays import Ints
+from actionvote.runtime.arrays import Floats, Ints, Records
 from actionvote.score.scorer import ScoreStream
 from actionvote.score.scores import USUAL_GAP, Scores, is_paused
 from actionvote.video.frames import RATE
@@ -30,15 +32,24 @@ class ActorEvents:
     """Takes one actor's observations in order, and returns its events as they end."""
 
     def __init__(
-        self, model: Model, video: str, rules: EventRules, *, boxes: bool, live: bool
+        self,
+        model: Model,
+        video: str,
+        rules: EventRules,
+        *,
+        boxes: bool,
+        live: bool,
+        curves: CurveSheet | None = None,
     ) -> None:
         self._model, self._video, self._rules, self._boxes = model, video, rules, boxes
+        self._curves, self._decided = curves, list[tuple[Records, Floats]]()
         self._states, self._gap = model.scorer.states, max(rules.min_gap * RATE, 1)
         self._gap_steps = math.ceil(self._gap / STEP)
         self._scoring = ScoreStream(
             model.scorer, model.voting, gap=min(self._gap, USUAL_GAP), live=live
         )
         costs = flat_costs(self._states) if model.scorer.costs is None else model.scorer.costs
+        self._costs = costs
         lookahead = max(int(self._gap / STEP), 2) if live else max(self._gap_steps, FILE_LOOKAHEAD)
         self._decoder = Decoder(costs, self._states.activities, lookahead=lookahead)
         self._seen: list[Observations] = []
@@ -57,12 +68,20 @@ class ActorEvents:
     def flush(self) -> list[Event]:
         """End all events. Call it once, after at least one feed."""
         self._scores.append(self._scoring.flush())
-        return list(self._take(self._decoder.feed(self._scores[-1].values) + self._decoder.flush()))
+        segments = self._decoder.feed(self._scores[-1].values) + self._decoder.flush()
+        events = list(self._take(segments))
+        if self._curves and self._decided:
+            steps, values = map(np.concatenate, zip(*self._decided, strict=True))
+            self._curves.add(steps, posteriors(values, self._costs))
+        return events
 
     def _take(self, segments: list[Segment]) -> Iterator[Event]:
         if not segments:
             return
         seen, scores, start = Observations.join(self._seen), Scores.join(self._scores), 0
+        if self._curves:
+            decided = sum(segment.length for segment in segments)
+            self._decided.append((seen.steps[:decided].copy(), scores.values[:decided]))
         for segment in segments:
             stop = start + segment.length
             own, following = seen[start:stop], segment.following[: self._gap_steps]

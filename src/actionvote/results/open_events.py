@@ -42,7 +42,7 @@ class OpenEvent(Tube):
     def extend(self, seen: Observations, scores: Scores, stop: int) -> None:
         """Take in one of its segments, which reaches to the frame `stop`."""
         self.stop, areas = stop, seen.snippet.features.blobs["area"]
-        self.add(seen.snippet.features)
+        self.add(seen.snippet)
         self.scores.add(scores)
         self.deserved += int((areas // _PIXELS_A_POINT).clip(max=_POINTS_A_BLOB).sum())
         held = self._posed or scores.paused.mean() > 0.5

@@ -8,12 +8,13 @@ import numpy as np
 
 from actionvote.classify.interface import Verdict
 from actionvote.datasets.example import is_background
-from actionvote.features.points import Features
+from actionvote.features.stream import Snippet
 from actionvote.model.model import Model
 from actionvote.results.evidence import find_evidence
 from actionvote.results.types import Evidence
 from actionvote.runtime.arrays import Records
 from actionvote.score.scores import Scores
+from actionvote.video.frames import RATE
 
 MOST_POINTS = 1 << 15
 """A longer tube is judged by an even sample of its points: this is some 3 minutes of movement."""
@@ -51,25 +52,31 @@ class Tube:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._points: EvenSample[Records] = EvenSample(np.concatenate, MOST_POINTS)
+        self._shown = self._frames = 0
+        """Source frames, and working frames."""
         self._newness = 0
         """The steps in a scene that was not taught, less those in one that was."""
         self.scores: EvenSample[Scores] = EvenSample(Scores.join, _MOST_STEPS)
         self.deserved = 0
         """The points that it would have had alone: it is no less certain beside a larger actor."""
 
-    def add(self, features: Features) -> None:
-        """Take in voted points, and the edges of their time."""
+    def add(self, snippet: Snippet) -> None:
+        """Take in voted points, and what their time looked like."""
+        features = snippet.features
+        self._shown += len(snippet.shown)
+        self._frames += features.stop - features.start
         self._points.add(features.points)
         self._newness += int((2 * self._model.scorer.scenes.are_new(features.edges) - 1).sum())
 
     def judge(self, lenience: float = 1) -> Verdict:
-        """Name it. Some features must have been added, if only empty ones. Add none afterwards."""
+        """Name it. A snippet must have been added, if only an empty one. Add none afterwards."""
+        fps = RATE * self._shown / self._frames if self._shown and self._frames else RATE
         return self._model.scorer.judge(
             self._model.voting,
             self._clearest,
             self.scores.rows(),
             new_scene=self._newness > 0,
-            lenience=lenience,
+            lenience=lenience * self._model.scorer.scenes.lenience(fps),
         )
 
     def evidence(self, winner: int) -> tuple[Evidence, ...]:

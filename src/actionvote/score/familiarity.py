@@ -18,10 +18,12 @@ from actionvote.classify.calibration import VoteSums
 from actionvote.classify.voting import VotingClassifier
 from actionvote.features.points import EDGES
 from actionvote.runtime.arrays import Array, Bytes, Floats, Records
+from actionvote.video.frames import RATE
 
 _VALUES = int(np.prod(EDGES["grid"].shape))
 _MOST_SCENES = 256
 _SAME, _ALIKE = 0.9, 0.55  # correlations of two pictures' edges
+_KEPT_AT_RATE = (3, 5, 8, 12.5, 20), (0.6, 0.7, 0.84, 0.95, 1)
 _UNIT = 400  # a scene's length, in byte steps
 
 _MOST_ASKED = 128  # points
@@ -35,26 +37,36 @@ class Scenes:
     """What the taught pictures looked like. With none, every scene passes for a taught one."""
 
     grids: Array = field(default_factory=lambda: np.zeros((0, _VALUES), np.int8))
+    rates: Floats = field(default_factory=lambda: np.array([RATE]))
+    """The frame rates at which they were filmed."""
 
     def __post_init__(self) -> None:
-        if (self.grids.dtype, self.grids.shape[1:]) != (np.dtype(np.int8), (_VALUES,)):
+        if (self.grids.dtype, self.grids.shape[1:]) != (
+            np.dtype(np.int8),
+            (_VALUES,),
+        ) or self.rates.ndim != 1:
             raise ValueError("the scenes have the wrong shape")
 
     @classmethod
-    def of(cls, footage: Iterable[Records]) -> Self:
+    def of(cls, footage: Iterable[Records], rates: Iterable[float]) -> Self:
         """Keep the distinct mean pictures of some runs of `EDGES`."""
         kept = cls()
         for edges in filter(len, footage):
             scene = _standardised(edges["grid"].mean(axis=0, keepdims=True))
             if len(kept.grids) < _MOST_SCENES and kept._likeness(scene)[0] < _SAME:
                 kept = cls(np.vstack([kept.grids, scene.astype(np.int8)]))
-        return kept
+        return cls(kept.grids, np.unique(np.minimum(list(rates), RATE).round()))
 
     def are_new(self, edges: Records) -> Array:
         """Mark the `EDGES` that show none of them."""
         if len(self.grids) == 0:
             return np.zeros(len(edges), bool)
         return self._likeness(_standardised(edges["grid"])) < _ALIKE
+
+    def lenience(self, fps: float) -> float:
+        """Give the share of its usual score that an action keeps at a frame rate."""
+        kept = np.log(np.interp([fps, *self.rates], *_KEPT_AT_RATE))
+        return float(np.exp(-np.abs(kept[1:] - kept[0]).min(initial=1)))
 
     def _likeness(self, scenes: Floats) -> Floats:
         # Small whole numbers, so float32 is exact in any order.

@@ -13,6 +13,7 @@ from actionvote.classify.interface import Verdict, with_prefix, without_prefix
 from actionvote.classify.voted import votes_of
 from actionvote.classify.voting import VotingClassifier
 from actionvote.datasets.example import is_background
+from actionvote.features.points import STEP
 from actionvote.runtime.arrays import Array, Floats, Mask, Records
 from actionvote.score.event_odds import SHARED_TERMS
 from actionvote.score.familiarity import Scenes, timing_margin
@@ -21,8 +22,10 @@ from actionvote.score.pooled import pool
 from actionvote.score.scores import Coverage, Fusion, Scores, is_paused, score_votes
 from actionvote.score.states import States
 from actionvote.search.interface import saved_array
+from actionvote.video.frames import RATE
 
-_NEW_SCENE = 0.5  # of the level that a step must reach: all scores are low there
+_NEW_SCENE = 0.5  # of the level
+_SLOW = 5  # frames a second, or about one in a step
 _TRAILING = 0.05
 _POSED = 0.4  # so that a segment in which a pose leads throughout is not refused
 
@@ -116,7 +119,7 @@ class Scorer:
         )
         top, familiarity = classifier.names_[best := int(fused.argmax())], float(familiar)
         if new_scene and len(points) and self.states.voiced_classes[best]:
-            timed = calibration.level + timing_margin(classifier, points["vector"], best)
+            timed = lenience * calibration.level + timing_margin(classifier, points["vector"], best)
             familiarity = max(familiarity, timed)
         taught = calibration.chance_of_taught(familiarity / lenience)
         label = None if is_background(top) or (classifier.reject and taught < 0.5) else top
@@ -133,7 +136,7 @@ class Scorer:
         for number, head in enumerate(self.heads):
             own = {name: array for name, array in vars(head).items() if not name.startswith("_")}
             arrays |= with_prefix(f"head{number}", own)
-        arrays["scenes"] = self.scenes.grids
+        arrays |= with_prefix("scenes", vars(self.scenes))
         optional = {"pooled": self.pooled, "costs": self.costs, "event_odds": self.event_odds}
         return arrays | {name: array for name, array in optional.items() if array is not None}
 
@@ -154,7 +157,7 @@ class Scorer:
             SegmentFusion(*weights[3:]),
             state.get("costs"),
             Coverage(*saved_array(state, "coverage", np.bool_, 3).tolist()),
-            Scenes(state["scenes"]),
+            Scenes(**without_prefix("scenes", state)),
             state.get("event_odds"),
         )
 
@@ -191,7 +194,7 @@ class ScoreStream:
     def feed(self, seen: Observations) -> Scores:
         """Take the next steps, and return those that can now be scored."""
         scorer, classifier = self._scorer, self._classifier
-        strictness = classifier.reject * np.where(_in_new_scene(seen, scorer), _NEW_SCENE, 1)
+        strictness = classifier.reject * _strictness(seen, scorer.scenes)
         votes = score_votes(seen, scorer.states, classifier.calibration_, strictness)
         contexts = np.zeros((len(votes), len(TAPS), 0), np.int8)
         answers = np.zeros((len(votes), len(LAGS), 1, len(scorer.states.activities)), np.float32)
@@ -220,6 +223,10 @@ class ScoreStream:
         return Scores(values, states.by_activity(fits), paused, contexts)
 
 
-def _in_new_scene(seen: Observations, scorer: Scorer) -> Mask:
-    edges = seen.snippet.features.edges
-    return np.isin(seen.steps["frame"], edges["frame"][scorer.scenes.are_new(edges)])
+def _strictness(seen: Observations, scenes: Scenes) -> Floats:
+    """Lower the level that a step must reach where all scores are low. Its event is judged later."""
+    edges, frames = seen.snippet.features.edges, seen.steps["frame"]
+    is_new = np.isin(frames, edges["frame"][scenes.are_new(edges)])
+    times = seen.snippet.shown["time"] + 1e-6
+    shown = np.diff(np.searchsorted(times, [frames / RATE, (frames + STEP) / RATE]), axis=0)[0]
+    return np.where(is_new, _NEW_SCENE, np.where(shown > 1, 1, scenes.lenience(_SLOW)))

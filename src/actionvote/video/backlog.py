@@ -11,7 +11,7 @@ import numpy as np
 from actionvote.video.frames import RATE, Frames
 
 CAPACITY = 32 << 20
-"""Bytes of pixels: about a minute at the usual working size."""
+"""Bytes of pixels: a minute at the usual working size, and 5 s with `Frames.detail`."""
 
 OUTRUN = 1.5
 """A source that gives more seconds than this in a second is playing a recording."""
@@ -21,6 +21,7 @@ _BATCH = 16  # frames handed over at once, when so many are waiting
 
 def join_frames(chunks: Sequence[Frames]) -> Frames:
     """Make one run of consecutive ones."""
+    details = [chunk.detail for chunk in chunks if chunk.detail is not None]
     return replace(
         chunks[0],
         pixels=np.concatenate([chunk.pixels for chunk in chunks]),
@@ -28,6 +29,8 @@ def join_frames(chunks: Sequence[Frames]) -> Frames:
         shown=np.concatenate([chunk.shown for chunk in chunks]),
         losses=tuple(loss for chunk in chunks for loss in chunk.losses),
         last=chunks[-1].last,
+        detail=np.concatenate(details) if details else None,
+        others=tuple(map(join_frames, zip(*(chunk.others for chunk in chunks), strict=True))),
     )
 
 
@@ -90,7 +93,7 @@ class Backlog:
             self._changed.notify_all()
 
     def _is_full(self, like: Frames) -> bool:
-        return len(self._waiting) * like.pixels.nbytes >= CAPACITY
+        return len(self._waiting) * like.nbytes >= CAPACITY
 
     def _is_overdue(self, newest: Frames) -> bool:
         if self.drop is False or not self._waiting:

@@ -57,6 +57,19 @@ class Frames:
     """What could not be read of this stretch, in words for the user."""
     last: bool = False
     """Whether a live source is known to break off after these frames, perhaps for long."""
+    detail: Bytes | None = None
+    """The same pictures with more pixels, if that was asked for and the source has many more."""
+    others: tuple["Frames", ...] = ()
+
+    @property
+    def zones(self) -> tuple["Frames", ...]:
+        """The frames of each zone. These are the first zone's, and carry the `others`."""
+        return self, *self.others
+
+    @property
+    def nbytes(self) -> int:
+        planes = (plane for zone in self.zones for plane in (zone.pixels, zone.detail))
+        return sum(plane.nbytes for plane in planes if plane is not None)
 
     @property
     def stop(self) -> int:

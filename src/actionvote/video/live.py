@@ -4,6 +4,7 @@ from collections.abc import Generator
 from dataclasses import replace
 from math import inf, isfinite
 from threading import Event
+from typing import Unpack
 
 from actionvote.errors import InputError, UsageError
 from actionvote.runtime.arrays import Array
@@ -14,8 +15,9 @@ from actionvote.video.bursts import Spreader
 from actionvote.video.damage import Loss
 from actionvote.video.depth import Exposure, check_pixels
 from actionvote.video.frame_index import CLOCK_JUMP
-from actionvote.video.frames import RATE, Box, Frames
-from actionvote.video.pictures import Picture, Reducer, find_layout, plan_geometry
+from actionvote.video.frames import RATE, Frames
+from actionvote.video.pictures import Picture, Reducer, find_layout, plan_reducers
+from actionvote.video.reading import Reading
 from actionvote.video.receiver import Receiver
 from actionvote.video.resample import Resampler, count_frames
 
@@ -23,14 +25,12 @@ from actionvote.video.resample import Resampler, count_frames
 def read_live(
     source: StrPath | int,
     *,
-    size: int,
-    region: Box | None = None,
-    blend: bool = False,
     drop: bool | None = None,
     max_lag: float = 0.5,
     timeout: float = 10.0,
     patience: float = inf,
     stop: Event | None = None,
+    **reading: Unpack[Reading],
 ) -> Generator[Frames, None, None]:
     """Yield the working frames of a live source, with times counted from its first picture.
 
@@ -40,8 +40,8 @@ def read_live(
     ----------
     source : str, int or path
         A camera, a network address, ``"-"`` or a FIFO: see `is_live`.
-    size, region, blend
-        As for `read_frames`.
+    size, region, zones, detail, blend
+        As in `Reading`.
     drop : bool, optional
         Whether to drop frames when the caller falls behind. By default a camera's are dropped,
         but not those of a recording that comes over HTTP or faster than real time.
@@ -67,9 +67,7 @@ def read_live(
     receiver = Receiver(
         str(source),
         backlog,
-        size=size,
-        region=region,
-        blend=blend,
+        reading,
         max_lag=max_lag,
         timeout=timeout,
         patience=patience,
@@ -90,21 +88,19 @@ class Pusher:
 
     Parameters
     ----------
-    size, region, blend
-        As for `read_frames`.
+    size, region, zones, detail, blend
+        As in `Reading`.
     fps : float
         The rate of pictures that come without a time.
     """
 
     _NAME = "<pushed frames>"
 
-    def __init__(
-        self, *, size: int, region: Box | None = None, blend: bool = False, fps: float = RATE
-    ) -> None:
+    def __init__(self, *, fps: float = RATE, **reading: Unpack[Reading]) -> None:
         if not (isfinite(fps) and fps > 0):
             raise UsageError(f"fps must be a positive number, not {fps}")
-        self._size, self._region, self._blend, self._step = size, region, blend, 1 / fps
-        self._reducer: Reducer | None = None
+        self._reading, self._step = reading, 1 / fps
+        self._reducers: list[Reducer] = []
         self._resampler: Resampler | None = None
         self._number, self._origin, self._time = 0, 0.0, -self._step
         self._exposure, self._spreader = Exposure(), Spreader[tuple[int, Picture]]()
@@ -116,10 +112,10 @@ class Pusher:
         over ten seconds `Frames.start` jumps. The picture's memory may be reused at once.
         """
         picture = check_pixels(picture[None], self._NAME)[0].copy()
-        if self._reducer is None:
+        if not self._reducers:
             layout = find_layout(picture, self._NAME)
-            geometry = plan_geometry(layout, self._NAME, size=self._size, region=self._region)
-            self._reducer, self._origin = Reducer(layout, geometry), time or 0.0
+            self._reducers = plan_reducers(layout, self._NAME, self._reading)
+            self._origin = time or 0.0
         now = self._time + self._step if time is None else time - self._origin
         if not (isfinite(now) and now >= max(self._time, 0)):
             raise UsageError(f"times must rise, but {time} follows {self._time + self._origin:g}")
@@ -129,7 +125,7 @@ class Pusher:
         timed = self._spreader.feed(seconds, (self._number, self._exposure(picture)))
         if self._resampler is None:
             start = round(self._spreader.time * RATE)
-            self._resampler = Resampler(self._reducer, blend=self._blend, chunk=1, start=start)
+            self._resampler = Resampler(self._reducers, self._reading, chunk=1, start=start)
             if self._number and now - self._time > CLOCK_JUMP:
                 text = f"no frames from {self._time:.2f} s to {now:.2f} s"
                 self._resampler.report(Loss(-inf, text))

@@ -4,6 +4,7 @@ Grey is the luma plane itself, stretched to full range. It is cropped and reduce
 turned last, when it is small.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import cast
@@ -18,10 +19,13 @@ from av.video.reformatter import ColorRange, VideoReformatter
 from actionvote.errors import InputError, UsageError
 from actionvote.runtime.arrays import Array, Bytes
 from actionvote.video.container import check_size
-from actionvote.video.frames import Box, Geometry
+from actionvote.video.frames import Geometry
+from actionvote.video.reading import Reading, Region, TaughtRegion
 
 Picture = VideoFrame | Bytes
 """A decoded frame, or a ``(row, column[, RGB])`` array."""
+
+_LEAST_DETAIL = 2  # times the working size
 
 
 @dataclass(frozen=True)
@@ -58,11 +62,15 @@ def find_layout(picture: Picture, name: str, *, aspect: AVRational | None = None
     return layout
 
 
-def plan_geometry(layout: PictureLayout, name: str, *, size: int, region: Box | None) -> Geometry:
+def plan_geometry(
+    layout: PictureLayout, name: str, *, size: int, region: Region | None
+) -> Geometry:
     """Clip `region` to whole pixels of the picture, and give it a short side of at most `size`."""
     if size < 1:
         raise UsageError(f"size must be at least 1, not {size}")
     x1, y1, x2, y2 = 0, 0, layout.width, layout.height
+    if isinstance(region, TaughtRegion):
+        region = region.within(layout.width, layout.height, name)
     if region is not None:
         if not (region[0] < region[2] and region[1] < region[3]):
             raise UsageError(f"a region is x1,y1,x2,y2 with x1 < x2 and y1 < y2, not {region}")
@@ -76,10 +84,23 @@ def plan_geometry(layout: PictureLayout, name: str, *, size: int, region: Box | 
     return Geometry((x1, y1, x2, y2), round((x2 - x1) * scale), round((y2 - y1) * scale))
 
 
+def plan_reducers(layout: PictureLayout, name: str, reading: Reading) -> list["Reducer"]:
+    """Make a reducer for each zone, or else one for the region."""
+    regions: Sequence[Region | None] = reading.get("zones") or [reading.get("region")]
+    return [
+        Reducer(
+            layout,
+            plan_geometry(layout, name, size=reading["size"], region=region),
+            reading.get("detail", 0),
+        )
+        for region in regions
+    ]
+
+
 class Reducer:
     """Makes working frames of the pictures of one video, whatever their size and pixel format."""
 
-    def __init__(self, layout: PictureLayout, geometry: Geometry) -> None:
+    def __init__(self, layout: PictureLayout, geometry: Geometry, detail: int = 0) -> None:
         self.geometry = geometry
         self._layout = layout
         self._reformatter = VideoReformatter()
@@ -92,19 +113,30 @@ class Reducer:
         self._spans = (x, y) if layout.transpose else (y, x)
         shape = geometry.height, geometry.width
         self._shape = shape[::-1] if layout.transpose else shape
+        finer = min(detail, x2 - x1, y2 - y1) / min(shape)
+        rows, columns = (round(side * finer) for side in self._shape)
+        self._detail = (rows, columns) if finer >= _LEAST_DETAIL else None
         self._cropped = self._spans != ((0, 1), (0, 1))
         self._turned = layout.transpose or layout.flip_x or layout.flip_y
 
-    def __call__(self, picture: Picture) -> Bytes:
-        """Return the working frame, which shares no memory with `picture`."""
+    def __call__(self, picture: Picture) -> list[Bytes]:
+        """Return the working frame, and any detail. They share no memory with `picture`."""
         plane, black, white = self._luma(picture)
         if self._cropped:
             rows, columns = map(_slice, self._spans, plane.shape)
             plane = plane[rows, columns]
         if plane.ndim == 3:
             plane = cv2.cvtColor(plane, cv2.COLOR_RGB2GRAY)
-        if plane.shape != self._shape:
-            plane = resize(plane, *self._shape)
+        planes = []
+        if self._detail:
+            # What is left of the reduction is too little to need averaging.
+            plane = _halved(plane, *self._detail, 2)
+            same = plane.shape == self._detail
+            planes.append(plane if same else cv2.resize(plane, self._detail[::-1]))
+        planes.insert(0, plane if plane.shape == self._shape else resize(plane, *self._shape))
+        return [self._finish(plane, black, white) for plane in planes]
+
+    def _finish(self, plane: Array, black: int, white: int) -> Bytes:
         gain = 255 / (white - black)
         # One vectorised pass that scales, rounds, clips and copies; a look-up table is slower.
         grey: Array = cv2.addWeighted(plane, gain, plane, 0, -black * gain, dtype=cv2.CV_8U)
@@ -145,10 +177,8 @@ class Painter:
 
 def resize(pixels: Array, height: int, width: int) -> Array:
     """Resize by averaging over areas."""
-    # OpenCV vectorises halving but not general averaging. Stopping at twice the size wanted
-    # keeps the result as sharp as one step would.
-    while pixels.shape[0] >= 4 * height and pixels.shape[1] >= 4 * width:
-        pixels = cv2.resize(pixels, ((pixels.shape[1] + 1) // 2, (pixels.shape[0] + 1) // 2))
+    # Stopping at twice the size wanted keeps the result as sharp as one step would.
+    pixels = _halved(pixels, height, width, 4)
     # `INTER_AREA` averages only if neither side grows, as one may for pixels that are not square.
     reduced = min(width, pixels.shape[1]), min(height, pixels.shape[0])
     if reduced != pixels.shape[1::-1]:
@@ -161,6 +191,13 @@ def luma_plane(picture: VideoFrame, dtype: np.dtype[np.generic]) -> Array:
     plane, shape = picture.planes[0], (picture.height, picture.width)
     luma = np.ndarray(shape, dtype, cast(memoryview, plane), 0, (plane.line_size, dtype.itemsize))
     return luma[::2] if picture.interlaced_frame else luma
+
+
+def _halved(pixels: Array, height: int, width: int, factor: int) -> Array:
+    """Halve while `factor` times the size wanted. OpenCV vectorises that, but no other average."""
+    while pixels.shape[0] >= factor * height and pixels.shape[1] >= factor * width:
+        pixels = cv2.resize(pixels, ((pixels.shape[1] + 1) // 2, (pixels.shape[0] + 1) // 2))
+    return pixels
 
 
 def _rgb(picture: VideoFrame, reformatter: VideoReformatter) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from contextlib import closing
 from math import ceil, inf
+from typing import Unpack
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from actionvote.errors import UsageError
 from actionvote.runtime.arrays import Bytes
 from actionvote.video.damage import Loss
 from actionvote.video.decode import Effort, can_enter
-from actionvote.video.frames import RATE, Box, Frames
-from actionvote.video.pictures import Painter, Reducer, plan_geometry
+from actionvote.video.frames import RATE, Frames
+from actionvote.video.pictures import Painter, plan_reducers
+from actionvote.video.reading import Reading
 from actionvote.video.resample import Resampler
 from actionvote.video.source import Video
 
@@ -24,41 +26,34 @@ _FEWEST_LONG_PIECES = 400  # Longer pieces cost memory, and pay only on files of
 def read_frames(
     video: Video,
     *,
-    size: int,
-    region: Box | None = None,
     start: int = 0,
     stop: int | None = None,
-    blend: bool = False,
     chunk: int = 16,
     threads: int = 1,
+    **reading: Unpack[Reading],
 ) -> Generator[Frames, None, None]:
     """Yield the working frames ``[start, stop)``, exactly as a whole read gives them.
 
     Parameters
     ----------
     video : Video
-    size : int
-        The short side is reduced to at most this many pixels.
-    region : (x1, y1, x2, y2), optional
-        The part to look at, in upright source pixels.
     start, stop : int
         Working frames, of which there are `RATE` a second. `stop` may lie past the end.
-    blend : bool
-        Where the source is slower than `RATE`, mix neighbouring frames instead of repeating one.
     chunk : int
         Working frames in each `Frames` but the last.
     threads : int
         Threads for the decoder.
+    size, region, zones, detail, blend
+        As in `Reading`.
     """
     if start < 0 or chunk < 1 or threads < 1:
         given = f"{start}, {chunk} and {threads}"
         raise UsageError(f"start must be at least 0, chunk and threads at least 1, not {given}")
-    geometry = plan_geometry(video.layout, video.name, size=size, region=region)
+    reducers = plan_reducers(video.layout, video.name, reading)
     stop = video.length if stop is None else min(stop, video.length)
     if start >= stop:
         return
-    reducer = Reducer(video.layout, geometry)
-    resampler = Resampler(reducer, blend=blend, chunk=chunk, start=start, stop=stop)
+    resampler = Resampler(reducers, reading, chunk=chunk, start=start, stop=stop)
     for loss in video.losses:
         if loss.time >= start / RATE:
             resampler.report(loss)
@@ -69,7 +64,9 @@ def read_frames(
     if first == len(times) or times[first] > start / RATE:
         first -= 1
     # A strong reduction averages block edges away, so the decoder need not.
-    rough = geometry.region[3] - geometry.region[1] >= 4 * geometry.height
+    rough = all(
+        g.region[3] - g.region[1] >= 4 * g.height for g in (each.geometry for each in reducers)
+    )
     with closing(video.decode(first, Effort(threads, rough))) as frames:
         for number, picture, fault in frames:
             time = times[number]

@@ -23,8 +23,9 @@ from actionvote.video.damage import Loss
 from actionvote.video.decode import DAMAGED, UNDECODED
 from actionvote.video.depth import Exposure
 from actionvote.video.frame_index import stated_rate
-from actionvote.video.frames import RATE, Box
-from actionvote.video.pictures import Picture, Reducer, find_layout, plan_geometry
+from actionvote.video.frames import RATE
+from actionvote.video.pictures import Picture, Reducer, find_layout, plan_reducers
+from actionvote.video.reading import Reading
 from actionvote.video.resample import Resampler, count_frames
 
 _log = logging.getLogger(__name__)
@@ -39,10 +40,8 @@ class Receiver(Thread):
         self,
         address: str,
         backlog: Backlog,
+        reading: Reading,
         *,
-        size: int,
-        region: Box | None,
-        blend: bool,
         max_lag: float,
         timeout: float,
         patience: float,
@@ -51,9 +50,9 @@ class Receiver(Thread):
         self.stopping = Event()
         self.error: Exception | None = None
         self._address, self._source, self._backlog = address, redact(address), backlog
-        self._size, self._region, self._blend = size, region, blend
+        self._reading = reading
         self._max_lag, self._timeout, self._patience = max_lag, timeout, patience
-        self._reducer: Reducer | None = None
+        self._reducers: list[Reducer] = []
         self._resampler: Resampler | None = None
         self._exposure, self._spreader = Exposure(), Spreader[tuple[int, Picture]]()
         self._clock = Clock(0, 1 / RATE)
@@ -89,7 +88,7 @@ class Receiver(Thread):
             # Raised only out here, errors carry no trace of FFmpeg's, which hold the password.
             if self.stopping.is_set():
                 return
-            if self._reducer is None:
+            if not self._reducers:
                 raise InputError(self._source, f"cannot be read: {failure or 'no frame decodes'}")
             cause = failure or "closed by the other end"
             if self._number > before and (failure or self._resumes):
@@ -108,7 +107,7 @@ class Receiver(Thread):
 
     def _listen(self, media: InputContainer) -> None:
         """Read one connection to its end."""
-        if self._reducer is not None and not media.streams.video:
+        if self._reducers and not media.streams.video:
             return  # It is not quite back yet.
         stream = choose_stream(media, self._source)
         web = scheme(self._address) in ("http", "https")
@@ -187,12 +186,11 @@ class Receiver(Thread):
             self._feed(picture, time, stream, self._start)
 
     def _feed(self, picture: VideoFrame, time: float, stream: VideoStream, start: int) -> None:
-        if self._reducer is None:
+        if not self._reducers:
             layout = find_layout(picture, self._source, aspect=stream.sample_aspect_ratio)
-            geometry = plan_geometry(layout, self._source, size=self._size, region=self._region)
-            self._reducer = Reducer(layout, geometry)
+            self._reducers = plan_reducers(layout, self._source, self._reading)
         if self._resampler is None:
-            self._resampler = Resampler(self._reducer, blend=self._blend, chunk=2, start=start)
+            self._resampler = Resampler(self._reducers, self._reading, chunk=2, start=start)
             if start:
                 gap = f"no frames from {self._next / RATE:.2f} s to {start / RATE:.2f} s"
                 self._report(self._skipped or gap)

@@ -5,7 +5,8 @@ near. It depends on its two neighbours in time alone, so a read may begin anywhe
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import floor, inf
 
 import cv2
@@ -15,6 +16,7 @@ from actionvote.runtime.arrays import Array, Bytes
 from actionvote.video.damage import Loss
 from actionvote.video.frames import RATE, SOURCE_FRAME, Frames
 from actionvote.video.pictures import Picture, Reducer
+from actionvote.video.reading import Reading
 
 PAUSE = 0.5
 """Seconds. Across a longer gap the earlier picture stands until the later one is due."""
@@ -35,23 +37,31 @@ def frame_at(time: float) -> int:
 class _Held:
     """A source picture, which is reduced only if it is used."""
 
-    __slots__ = ("grey", "picture", "time")
+    __slots__ = ("picture", "planes", "time")
 
     def __init__(self, time: float, picture: Picture) -> None:
         self.time, self.picture = time, picture
-        self.grey: Bytes | None = None
+        self.planes: list[list[Bytes]] | None = None
 
 
 class Resampler:
     """Is fed source frames in order, and gives the working frames ``[start, stop)``."""
 
     def __init__(
-        self, reducer: Reducer, *, blend: bool, chunk: int, start: int = 0, stop: float = inf
+        self,
+        reducers: Sequence[Reducer],
+        reading: Reading,
+        *,
+        chunk: int,
+        start: int = 0,
+        stop: float = inf,
     ) -> None:
-        self._reducer, self._blend, self._chunk, self._stop = reducer, blend, chunk, stop
+        self._reducers, self._chunk, self._stop = reducers, chunk, stop
+        self._blend = reading.get("blend", False)
         self._next = start
         self._last: _Held | None = None
-        self._pixels: list[Bytes] = []
+        self._pixels: list[list[list[Bytes]]] = []
+        """By frame and zone, what its `Reducer` gave."""
         self._times: list[float] = []
         self._shown: list[tuple[int, float]] = []
         self._losses: list[Loss] = []
@@ -94,34 +104,35 @@ class Resampler:
         early = after.time - now
         if self._blend and _SLOW < gap <= PAUSE and early > 0:
             weight = early / gap
-            pixels: Array = cv2.addWeighted(
-                self._grey(before), weight, self._grey(after), 1 - weight, 0
-            )
+            pixels: list[list[Array]] = [
+                [cv2.addWeighted(a, weight, b, 1 - weight, 0) for a, b in zip(*zone, strict=True)]
+                for zone in zip(self._planes(before), self._planes(after), strict=True)
+            ]
             time = now
         else:
             reach = gap / 2 if gap <= PAUSE else 0.5 / RATE
             nearest = after if early < reach - 1e-7 else before
-            pixels, time = self._grey(nearest), nearest.time
+            pixels, time = self._planes(nearest), nearest.time
         self._pixels.append(pixels)
         self._times.append(time)
         self._next += 1
 
-    def _grey(self, held: _Held) -> Bytes:
-        if held.grey is None:
-            held.grey = self._reducer(held.picture)
-        return held.grey
+    def _planes(self, held: _Held) -> list[list[Bytes]]:
+        if held.planes is None:
+            held.planes = [reducer(held.picture) for reducer in self._reducers]
+        return held.planes
 
     def _cut(self) -> Frames:
-        end = self._next / RATE
+        start, end = self._next - len(self._pixels), self._next / RATE
         count = bisect_left(self._shown, end, key=lambda frame: frame[1])
-        frames = Frames(
-            pixels=np.array(self._pixels),
-            start=self._next - len(self._pixels),
-            times=np.array(self._times),
-            shown=np.array(self._shown[:count], SOURCE_FRAME),
-            geometry=self._reducer.geometry,
-            losses=tuple(text for time, text in sorted(self._losses) if time < end),
-        )
+        times, shown = np.array(self._times), np.array(self._shown[:count], SOURCE_FRAME)
+        losses = tuple(text for time, text in sorted(self._losses) if time < end)
+        zones = []
+        for reducer, own in zip(self._reducers, zip(*self._pixels, strict=True), strict=True):
+            pixels, detail, *_ = *map(np.array, zip(*own, strict=True)), None
+            zones.append(
+                Frames(pixels, start, times, shown, reducer.geometry, losses, detail=detail)
+            )
         self._pixels, self._times, self._shown = [], [], self._shown[count:]
         self._losses = [loss for loss in self._losses if loss.time >= end]
-        return frames
+        return replace(zones[0], others=tuple(zones[1:])) if zones[1:] else zones[0]

@@ -5,6 +5,7 @@ resolution and a large one at less, for about the same cost and with the same le
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from actionvote.features.motion.change import Change
 from actionvote.features.motion.flow import SMALLEST, FlowEstimator
 from actionvote.features.motion.histograms import CELL, integrate
 from actionvote.features.motion.moments import summarise
+from actionvote.features.motion.pairs import Pair
 from actionvote.runtime.arrays import Bytes, Floats, Ints, Records
 from actionvote.runtime.kernels import kernel
 from actionvote.video.frames import Box
@@ -21,6 +23,7 @@ ROWS = 80
 
 _MOST_PIXELS = 6400
 _MARGIN = 12  # resampled pixels of still scene round the area
+_AROUND = np.ones((3, 3), np.uint8)
 _SLOWEST = 0.05  # pixels a frame
 _FEWEST_PIXELS = 10
 _FAINTEST = 0.35  # shimmering grass and coding noise change by about 0.2, and actors by 0.5 to 0.9
@@ -40,9 +43,9 @@ class Area:
 
 
 def measure_area(
-    change: Change, box: Ints, *, stride: int, frames: float, estimator: FlowEstimator
+    change: Change, box: Ints, stride: int, pair: Pair, estimator: FlowEstimator
 ) -> Area | None:
-    """Measure what moves inside `box` over `frames` frames. Return None if nothing does."""
+    """Measure what moves inside `box`, of the `pair` or of its detail. None if nothing does."""
     height, width = change.before.shape
     x1, y1, x2, y2 = box.tolist()
     zoom = min(1.0, ROWS / (y2 - y1), (_MOST_PIXELS / ((x2 - x1) * (y2 - y1))) ** 0.5)
@@ -64,12 +67,47 @@ def measure_area(
     if strength < _FAINTEST:
         return None
     flow = estimator(before, after, change.threshold)
-    _weigh_flow(weight, flow, pixel[2] / frames, pixel[3] / frames)
-    moments = summarise(weight, flow, pixel, stride)
-    if moments["area"][0] < _FEWEST_PIXELS:
+    if pair.lag is not None:
+        before, early, late = _posed(before, flow / pair.frames, weight, pair.lag)
+        sure, heavy, _ = _weigh_change(early, late, inside, 1.0, change.threshold)
+        # What only the far picture has there did not move now.
+        changed = np.minimum(sure, cv2.dilate(changed, _AROUND))
+        weight = np.minimum(heavy, cv2.dilate(weight, _AROUND))
+    _weigh_flow(weight, flow, pixel[2] / pair.frames, pixel[3] / pair.frames)
+    if np.count_nonzero(weight) * pixel[2] * pixel[3] < _FEWEST_PIXELS:
         return None
-    integral = integrate(before, changed, flow, moments["flow"][0, 0], pixel[2] * pixel[3])
+    travel = _travel(weight, flow)
+    integral = integrate(before, changed, flow, travel, pixel[2] * pixel[3])
+    pixel[0] += travel * (pair.lag or 0)
+    unit = len(pair.before.pixels) / height
+    if unit != 1:
+        pixel, flow, integral = (
+            pixel * unit,
+            flow * np.float32(unit),
+            integral * np.float32(unit**2),
+        )
+    moments = summarise(weight, flow, pixel, stride)
+    moments["unit"] = unit
     return Area(stride, moments, integral, pixel * (1, 1, CELL, CELL))
+
+
+def _posed(picture: Bytes, flow: Floats, weight: Floats, lag: float) -> list[Bytes]:
+    """Draw a slow source's picture `lag` frames on, and a frame before and after that.
+
+    `flow` is in pixels a frame. The travel in the lag is left out, which keeps it in the window.
+    """
+    shifts = flow.transpose(2, 0, 1).copy()
+    places = np.indices(picture.shape, np.float32)[::-1] - np.float32(lag) * shifts
+    places[0] += lag * _travel(weight, flow)
+    maps = (places - ahead * shifts for ahead in (0, -1, 1))
+    warp = partial(
+        cv2.remap, picture, interpolation=cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+    )
+    return [np.asarray(warp(x, y), np.uint8) for x, y in maps]
+
+
+def _travel(weight: Floats, flow: Floats) -> float:
+    return float(np.vdot(weight, flow[:, :, 0]) / weight.sum())
 
 
 def _window(low: int, high: int, limit: int, zoom: float) -> tuple[int, int, int]:

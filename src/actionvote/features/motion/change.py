@@ -57,7 +57,7 @@ class Change:
 
 def find_change(before: Bytes, after: Bytes) -> Change:
     """Compare two grey frames ``(row, column)`` of the same size."""
-    steady = _compare(before, after, np.zeros(2))
+    steady = find_steady_change(before, after)
     everywhere = _is_everywhere(steady.tiles)
     # A finely textured scene that moves as a whole can pass for heavy noise.
     if not everywhere and steady.threshold < _HEAVY_NOISE:
@@ -80,6 +80,11 @@ def find_change(before: Bytes, after: Bytes) -> Change:
         return steady
     middle = np.array([width / 2, height / 2, 1])
     return _compare(before, warped, camera @ middle - middle[:2])
+
+
+def find_steady_change(before: Bytes, after: Bytes) -> Change:
+    """Do the same for a camera that is known not to have moved."""
+    return _compare(before, after, np.zeros(2))
 
 
 def _compare(before: Bytes, after: Bytes, camera: Floats) -> Change:

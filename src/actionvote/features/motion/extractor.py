@@ -1,32 +1,27 @@
 """The streaming extractor of ``motion`` features.
 
-For each stride of two frames, `change` removes the camera's motion and finds the areas that
-changed; `areas` measures flow and histograms there; `pooling` and `sampling` place points on
-whoever moves; and `blocks` sums the histograms round each point over about half a second.
+For each stride of two frames, `pairs` picks two pictures; `change` removes the camera's motion and
+finds the areas that changed, and `detail` the small ones; `areas` measures flow and histograms
+there; `pooling` and `sampling` place points on whoever moves; and `blocks` sums the histograms
+round each point over about half a second.
 """
 
-from collections import deque
 from dataclasses import dataclass
-from itertools import count
-from typing import NamedTuple
 
 import numpy as np
 
 from actionvote.features.motion.areas import Area, measure_area
 from actionvote.features.motion.blocks import AHEAD, BEHIND, describe_blocks
 from actionvote.features.motion.change import find_change
+from actionvote.features.motion.detail import choose_areas
 from actionvote.features.motion.flow import FlowEstimator
 from actionvote.features.motion.layout import MIRROR, STRIDE
 from actionvote.features.motion.moments import MOMENTS
+from actionvote.features.motion.pairs import MEMORY, Pair, RecentPictures
 from actionvote.features.motion.sampling import sample_strides
 from actionvote.features.points import Features
-from actionvote.runtime.arrays import Bytes, Floats
-from actionvote.video.frames import RATE, Frames
-
-
-class _Picture(NamedTuple):
-    pixels: Bytes
-    time: float
+from actionvote.runtime.arrays import Floats
+from actionvote.video.frames import Frames
 
 
 @dataclass(frozen=True)
@@ -41,43 +36,39 @@ _NOTHING = _Stride(np.zeros(2), [])
 class MotionExtractor:
     """Finds and describes points on whatever moves. `Extractor` says how to feed it."""
 
-    context = (BEHIND + 1) * STRIDE
+    context = (BEHIND + 1) * STRIDE + MEMORY
     delay = (AHEAD + 1) * STRIDE
     mirror = MIRROR
 
     def __init__(self) -> None:
         self._estimator = FlowEstimator()
         self._strides: dict[int, _Stride] = {}
-        self._recent: deque[_Picture] = deque(maxlen=STRIDE + 1)
+        self._recent = RecentPictures()
         self._done = self._stop = -1
 
     def feed(self, frames: Frames) -> Features:
         if self._done < 0:
             self._done = frames.start
         self._stop = frames.stop
-        for frame, picture, time in zip(count(frames.start), frames.pixels, frames.times.tolist()):
-            self._recent.append(_Picture(picture.copy(), time))
-            if frame % STRIDE == 0 and len(self._recent) > STRIDE:
-                stride = frame // STRIDE - 1
-                self._strides[stride] = self._measure(stride, *self._recent)
+        for row, time in enumerate(frames.times.tolist()):
+            detail = None if frames.detail is None else frames.detail[row]
+            self._recent.add(frames.pixels[row], detail, time)
+            if (frame := frames.start + row) % STRIDE == 0 and (
+                pair := self._recent.pair(frame - 1)
+            ):
+                self._strides[frame // STRIDE - 1] = self._measure(frame // STRIDE - 1, pair)
         return self._describe(((self._stop - 1) // STRIDE - AHEAD) * STRIDE)
 
     def flush(self) -> Features:
         return self._describe(self._stop)
 
-    def _measure(self, stride: int, first: _Picture, middle: _Picture, last: _Picture) -> _Stride:
-        # Slow sources repeat pictures, so take the pair that comes nearest to a true stride.
-        pairs = (first, last), (first, middle), (middle, last)
-        before, after = min(pairs, key=lambda pair: _mismatch(pair[1].time - pair[0].time))
-        frames = (after.time - before.time) * RATE
-        if frames <= 0:
-            return _NOTHING
-        change = find_change(before.pixels, after.pixels)
+    def _measure(self, stride: int, pair: Pair) -> _Stride:
+        change = find_change(pair.before.pixels, pair.after.pixels)
         areas = (
-            measure_area(change, box, stride=stride, frames=frames, estimator=self._estimator)
-            for box in change.areas()
+            measure_area(own, box, stride, pair, self._estimator)
+            for own, box in choose_areas(change, pair)
         )
-        camera = change.camera * (last.time - first.time) / (after.time - before.time)
+        camera = change.camera * STRIDE / pair.frames
         return _Stride(camera, [area for area in areas if area is not None])
 
     def _describe(self, stop: int) -> Features:
@@ -99,9 +90,3 @@ class MotionExtractor:
         )
         descriptors = np.hstack([describe_blocks(sampling.blocks, areas), sampling.places])
         return Features(sampling.points, descriptors, start, stop, sampling.blobs)
-
-
-def _mismatch(seconds: float) -> float:
-    """By what factor a gap between two pictures differs from a stride."""
-    ratio = seconds * RATE / STRIDE
-    return max(ratio, 1 / ratio) if ratio > 0 else np.inf

@@ -13,6 +13,7 @@ MOMENTS = np.dtype(
         ("stride", np.int64),
         ("mass", np.float64),  # the sum of the pixels' sampling weights
         ("area", np.float64),  # how many working pixels move
+        ("unit", np.float64),  # the side of a pixel in which it was found: under 1 in detail
         ("box", np.float64, 4),
         ("centre", np.float64, 2),
         ("variance", np.float64, 2),

@@ -54,6 +54,7 @@ def pool_actor(moments: Records, seed: int, carried: Floats) -> np.void:
         actor["speed"] += share * moments[i]["speed"]
         for axis in range(2):
             actor["flow"][axis] += share * moments[i]["flow"][axis]
+    blur = 2 * moments[seed]["unit"] ** 2
     for axis in range(2):
         mean = square = 0.0
         for i in members[:size]:
@@ -63,7 +64,7 @@ def pool_actor(moments: Records, seed: int, carried: Floats) -> np.void:
             mean += area["mass"] / mass * place
             square += area["mass"] / mass * (place * place + area["variance"][axis])
         actor["centre"][axis] = mean
-        actor["spread"][axis] = np.sqrt(max(square - mean * mean, 0.0) + 2)
+        actor["spread"][axis] = np.sqrt(max(square - mean * mean, 0.0) + blur)
     actor["radius"] = np.hypot(actor["spread"][0], actor["spread"][1])
     return actor
 

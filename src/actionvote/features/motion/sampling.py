@@ -75,7 +75,9 @@ def _sample(
         for other in moments:
             if other["stride"] == stride:
                 heaviest = max(heaviest, other["mass"])
-        share = np.sqrt(area["mass"] / heaviest) * min(area["area"] / _FULL_AREA, 1.0)
+        share = np.sqrt(area["mass"] / heaviest) * min(
+            area["area"] / area["unit"] ** 2 / _FULL_AREA, 1.0
+        )
         for i in range(int(SAMPLES * share + 0.2)):
             sample, shape = area["samples"][i], SHAPES[(i + stride) % len(SHAPES)]
             point, block = points[count], blocks[count]
