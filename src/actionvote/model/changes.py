@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 from actionvote.datasets.boxes import read_actor_boxes
 from actionvote.datasets.check import clashing_labels
-from actionvote.datasets.example import Example, is_background
+from actionvote.datasets.example import Example, composed, is_background
 from actionvote.errors import ActionVoteWarning, DataError, InputError
 from actionvote.features.extractors import new_extractor
 from actionvote.model import video_paths
@@ -38,6 +38,12 @@ def teach(settings: Settings, clips: Sequence[Clip], actor_boxes: ActorBoxes) ->
         raise InputError(first.name, f"holds {first.kind} features, not {settings.features.kind}")
     mirror = new_extractor(settings.features).mirror if settings.mirror else None
     return Model.teach(settings, first.extractor, mirror, _bags(clips, actor_boxes))
+
+
+def respelled(model: Model, examples: Sequence[Example]) -> list[Example]:
+    """Spell labels as the model does, whose accents may be decomposed."""
+    known = {composed(name): name for name in model.classifier.names_}
+    return [replace(each, label=known.get(composed(each.label), each.label)) for each in examples]
 
 
 def check_addition(model: Model, examples: Sequence[Example]) -> None:

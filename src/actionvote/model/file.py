@@ -175,8 +175,9 @@ def _read_taught(archive: Archive) -> Model:
         fetch()
     extractor, classifier = manifest["extractor"], settings.new_classifier(mirror)
     scorer = Scorer.of_votes(labels)
+    region = manifest.get("region")
     model = Model(settings, extractor, mirror, clips, points, fetch, classifier, scorer, held_out)
-    return replace(model, region=manifest["region"] and _read_region(**manifest["region"]))
+    return replace(model, region=region and _read_region(**region))
 
 
 def _read_region(box: list[float], picture: list[int] | None) -> TaughtRegion:

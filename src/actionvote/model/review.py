@@ -70,7 +70,7 @@ def review(model: Model) -> ModelInfo:
         clips,
         _mislabelled(model, bags),
         duplicates,
-        model.region and model.region.box,
+        model.region.box if model.region else None,
     )
 
 

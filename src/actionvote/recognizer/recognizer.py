@@ -264,7 +264,7 @@ class ActionRecognizer(VideoEstimator, EventMethods):
         model = self.model
         model.settings.require_votes("adding")
         labels = None if labels is None else list(labels)
-        examples = as_examples(videos, labels, groups)
+        examples = changes.respelled(model, as_examples(videos, labels, groups))
         if background:
             examples = with_background(examples, changes.taught_ranges(model, examples))
         changes.check_addition(model, examples)

@@ -52,8 +52,7 @@ class Tube:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._points: EvenSample[Records] = EvenSample(np.concatenate, MOST_POINTS)
-        self._shown = self._frames = 0
-        """Source frames, and working frames."""
+        self._source_frames = self._working_frames = 0
         self._newness = 0
         """The steps in a scene that was not taught, less those in one that was."""
         self.scores: EvenSample[Scores] = EvenSample(Scores.join, _MOST_STEPS)
@@ -63,14 +62,18 @@ class Tube:
     def add(self, snippet: Snippet) -> None:
         """Take in voted points, and what their time looked like."""
         features = snippet.features
-        self._shown += len(snippet.shown)
-        self._frames += features.stop - features.start
+        self._source_frames += len(snippet.shown)
+        self._working_frames += features.stop - features.start
         self._points.add(features.points)
         self._newness += int((2 * self._model.scorer.scenes.are_new(features.edges) - 1).sum())
 
     def judge(self, lenience: float = 1) -> Verdict:
         """Name it. A snippet must have been added, if only an empty one. Add none afterwards."""
-        fps = RATE * self._shown / self._frames if self._shown and self._frames else RATE
+        fps = (
+            RATE * self._source_frames / self._working_frames
+            if self._source_frames and self._working_frames
+            else RATE
+        )
         return self._model.scorer.judge(
             self._model.voting,
             self._clearest,

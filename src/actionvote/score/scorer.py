@@ -224,7 +224,7 @@ class ScoreStream:
 
 
 def _strictness(seen: Observations, scenes: Scenes) -> Floats:
-    """Lower the level that a step must reach where all scores are low. Its event is judged later."""
+    """Lower the level for steps in which all scores are low. Their event is judged later."""
     edges, frames = seen.snippet.features.edges, seen.steps["frame"]
     is_new = np.isin(frames, edges["frame"][scenes.are_new(edges)])
     times = seen.snippet.shown["time"] + 1e-6

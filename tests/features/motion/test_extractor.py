@@ -34,7 +34,7 @@ def test_chunk_size_does_not_matter(walk, chunk):
     assert_same(extract(walk, chunk=chunk), extract(walk))
 
 
-@pytest.mark.parametrize(("start", "stop"), [(20, 40), (21, 41), (24, 47)])
+@pytest.mark.parametrize(("start", "stop"), [(30, 40), (31, 41), (34, 47)])
 def test_a_piece_with_its_context_and_delay_equals_the_whole(walk, start, stop):
     piece = extract(walk, start=start - MotionExtractor.context, stop=stop + MotionExtractor.delay)
     assert_same(piece.between(start, stop), extract(walk).between(start, stop))

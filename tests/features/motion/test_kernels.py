@@ -155,7 +155,7 @@ def test_flow_follows_a_thin_fast_actor(shift):
 
 def test_points_are_placed_on_their_own_actor():
     table = np.zeros(14, moments.MOMENTS)  # seven strides of a walker, and of one who stands afar
-    table["stride"] = np.arange(14) // 2
+    table["stride"], table["unit"] = np.arange(14) // 2, 1
     table["mass"], table["area"], table["speed"], table["variance"] = 100, 400, 2, (34, 62)
     table["flow"][::2, 0] = 2
     table["centre"] = 200, 50

@@ -5,7 +5,6 @@ resolution and a large one at less, for about the same cost and with the same le
 """
 
 from dataclasses import dataclass
-from functools import partial
 
 import cv2
 import numpy as np
@@ -68,7 +67,7 @@ def measure_area(
         return None
     flow = estimator(before, after, change.threshold)
     if pair.lag is not None:
-        before, early, late = _posed(before, flow / pair.frames, weight, pair.lag)
+        early, late = _moved(before, flow / pair.frames)
         sure, heavy, _ = _weigh_change(early, late, inside, 1.0, change.threshold)
         # What only the far picture has there did not move now.
         changed = np.minimum(sure, cv2.dilate(changed, _AROUND))
@@ -76,7 +75,7 @@ def measure_area(
     _weigh_flow(weight, flow, pixel[2] / pair.frames, pixel[3] / pair.frames)
     if np.count_nonzero(weight) * pixel[2] * pixel[3] < _FEWEST_PIXELS:
         return None
-    travel = _travel(weight, flow)
+    travel = float(np.vdot(weight, flow[:, :, 0]) / weight.sum())
     integral = integrate(before, changed, flow, travel, pixel[2] * pixel[3])
     pixel[0] += travel * (pair.lag or 0)
     unit = len(pair.before.pixels) / height
@@ -91,23 +90,13 @@ def measure_area(
     return Area(stride, moments, integral, pixel * (1, 1, CELL, CELL))
 
 
-def _posed(picture: Bytes, flow: Floats, weight: Floats, lag: float) -> list[Bytes]:
-    """Draw a slow source's picture `lag` frames on, and a frame before and after that.
-
-    `flow` is in pixels a frame. The travel in the lag is left out, which keeps it in the window.
-    """
-    shifts = flow.transpose(2, 0, 1).copy()
-    places = np.indices(picture.shape, np.float32)[::-1] - np.float32(lag) * shifts
-    places[0] += lag * _travel(weight, flow)
-    maps = (places - ahead * shifts for ahead in (0, -1, 1))
-    warp = partial(
-        cv2.remap, picture, interpolation=cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-    )
-    return [np.asarray(warp(x, y), np.uint8) for x, y in maps]
-
-
-def _travel(weight: Floats, flow: Floats) -> float:
-    return float(np.vdot(weight, flow[:, :, 0]) / weight.sum())
+def _moved(picture: Bytes, flow: Floats) -> list[Bytes]:
+    """Draw what a slow source would have shown a frame earlier, and a frame later."""
+    places, shifts = np.indices(picture.shape, np.float32)[::-1], flow.transpose(2, 0, 1)
+    return [
+        np.asarray(cv2.remap(picture, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
+        for x, y in (places + shifts, places - shifts)
+    ]
 
 
 def _window(low: int, high: int, limit: int, zoom: float) -> tuple[int, int, int]:

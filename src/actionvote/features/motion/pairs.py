@@ -42,7 +42,7 @@ class RecentPictures:
 
     def __init__(self) -> None:
         self._stride: deque[Picture] = deque(maxlen=STRIDE + 1)
-        self._distinct: deque[Picture] = deque(maxlen=3)
+        self._distinct: deque[Picture] = deque(maxlen=2)
 
     def add(self, pixels: Bytes, detail: Bytes | None, time: float) -> None:
         if not self._distinct or self._distinct[-1].frame != time * RATE:
@@ -60,10 +60,12 @@ class RecentPictures:
         pair = min(pairs, key=lambda pair: _mismatch(pair.frames))
         if 0 < pair.frames <= _FARTHEST * STRIDE:
             return pair
-        other = last if last is not middle else self._distinct[max(len(self._distinct) - 2, 0)]
-        gap, lag = abs(other.frame - middle.frame), middle_frame - middle.frame
-        if 0 < gap <= PAUSE * RATE and abs(lag) <= gap / 2 + 0.5:
-            return Pair(middle, other, lag)
+        earlier, later = self._distinct[0], self._distinct[-1]
+        gap, lag = later.frame - earlier.frame, middle_frame - later.frame
+        # A picture is first shown half a gap early, so this runs that much behind the source.
+        if 0 < gap <= PAUSE * RATE and lag <= gap / 2:
+            near, far = (later, earlier) if lag >= -0.5 else (earlier, later)
+            return Pair(near, far, middle_frame - near.frame)
         return pair if pair.frames > 0 else None
 
 
