@@ -239,10 +239,9 @@ class EventMethods(ABC):
         rules = EventRules(still=still, actors=actors, min_confidence=min_confidence, **chosen)
         if zones is not None and region is not None:
             raise UsageError("zones take the place of a region; give one or the other")
-        if zones is None and region is None:
-            region = self.model.region
+        looked_at = self.model.region if zones is None and region is None else region
         plan = None if zones is None else plan_zones(zones)
-        return Detector(self.model, rules, boxes, region, plan, probabilities)
+        return Detector(self.model, rules, boxes, looked_at, plan, probabilities)
 
 
 def _events(found: Generator[Event | Finished, None, None]) -> Iterator[Event]:
