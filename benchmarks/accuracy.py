@@ -113,14 +113,16 @@ def clips(data: Path) -> Figures:
         found = answers(splits())
         yield name, describe(found)
         pooled += found
-    confidence = np.array([verdict.confidence for _, verdict in pooled])
-    right = np.array([verdict.top == label for label, verdict in pooled])
+    yield from reliability([(answer.confidence, answer.top == label) for label, answer in pooled])
+
+
+def reliability(answers: Sequence[tuple[float, bool]]) -> Figures:
+    """Set confidence against being right, in five bands."""
+    confidence, right = np.array(answers).T
     bands = np.minimum(confidence * 5, 4).astype(int)
     for band in np.unique(bands):
         own = bands == band
-        figures = (
-            f"{own.sum()} clips, mean {confidence[own].mean():.2f}, right {right[own].mean():.2f}"
-        )
+        figures = f"{own.sum()}, mean {confidence[own].mean():.2f}, right {right[own].mean():.2f}"
         yield f"confidence {band / 5:.1f} to {(band + 1) / 5:.1f}", figures
 
 

@@ -15,15 +15,18 @@ from pathlib import Path
 import numpy as np
 
 from actionvote import ActionRecognizer, Event, Example, open_video, read_examples
-from actionvote.evaluate.events import Span, frame_accuracy, score_events
+from actionvote.evaluate.events import Span, frame_accuracy, match_events, score_events
 from actionvote.score.scorer import Scorer
 from actionvote.video.reader import read_pictures
 from benchmarks import spliced
+from benchmarks.accuracy import reliability
 
 Figures = Iterator[tuple[str, str]]
 Choice = Callable[[list[Example]], list[Example]]
 
 FOLDS = 3
+ANSWERS: list[tuple[float, bool]] = []
+"""Each scored event's confidence, and whether it was a true one."""
 
 
 def falls(data: Path) -> Figures:
@@ -118,6 +121,7 @@ def _describe(found: Sequence[Event], examples: Sequence[Example]) -> str:
     truth = [Span(str(e.video), e.label, e.start, e.end) for e in examples]
     durations = {video: open_video(video).duration for video in {span.video for span in truth}}
     frames, scores = frame_accuracy(found, truth, durations), score_events(found, truth)
+    ANSWERS.extend(zip((e.confidence for e in found), match_events(found, truth) >= 0, strict=True))
     return f"frames {frames:.1%}, F1 {scores.f1:.1%}; {scores.found} found, {scores.true} true"
 
 
@@ -151,3 +155,5 @@ if __name__ == "__main__":
     for name in arguments.measures or MEASURES:
         for title, figure in MEASURES[name](arguments.data):
             print(f"{title:48} {figure}", flush=True)
+    for title, figure in reliability(ANSWERS):
+        print(f"{title:48} {figure}")

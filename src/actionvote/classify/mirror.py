@@ -19,7 +19,7 @@ _AS_NEAR = 1.1  # against the distance between a class's own clips
 _NEARER = 0.93  # against the distance without mirroring
 # The same, where single clips leave nothing else to compare with, by the number of classes. With
 # more, the projection knows more of movement, and more look-alikes have the chance to pass.
-_FAR_NEARER = (2, 4, 10), (0.655, 0.61, 0.5)
+_FAR_NEARER = (2, 4, 10), (0.655, 0.6, 0.46)
 
 
 def directed_classes(
