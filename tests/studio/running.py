@@ -1,21 +1,18 @@
-"""A real ``actionvote studio`` process, and a browser to look at it."""
+"""Studios that are running, and videos for them."""
 
-import shutil
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 
 import httpx
-import pytest
-from playwright.sync_api import sync_playwright
 
 from actionvote.demo.figures import Actor, draw_scene
+from actionvote.studio.server import listen, make_server
 from actionvote.video.writer import write_video
 
 PATIENCE = 120  # seconds: the first teaching compiles the kernels
-
-_QUIET = "gpu", "quic", "background-networking", "component-update", "sync"
 
 
 class Studio:
@@ -54,23 +51,23 @@ class Studio:
 
 
 @contextmanager
-def browser_page(size=(1360, 820)):
-    """Yield a page, and fail if it met a script error or broke its security policy."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("needs Chromium on PATH")
-    faults = []
-    with sync_playwright() as playwright:
-        flags = [f"--disable-{feature}" for feature in _QUIET]
-        browser = playwright.chromium.launch(executable_path=chromium, args=flags)
-        page = browser.new_page(viewport={"width": size[0], "height": size[1]})
-        page.on("pageerror", lambda error: faults.append(error.stack or str(error)))
-        page.on("console", lambda note: "Security Policy" in note.text and faults.append(note.text))
+def served(workspace):
+    """Serve a workspace from a thread of this process, which is quicker, and yield its address."""
+    with listen(0) as listener:
+        server, address = make_server(workspace, listener)
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
         try:
-            yield page
+            yield address
         finally:
-            browser.close()
-            assert not faults
+            server.should_exit = server.force_exit = True
+            thread.join()
+
+
+def finished(jobs):
+    while jobs.last.busy:
+        time.sleep(0.002)
+    return jobs.last
 
 
 def save_scene(path, *actors, seconds, size=(256, 128), seed=0):

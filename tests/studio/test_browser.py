@@ -9,71 +9,25 @@ from playwright.sync_api import expect
 import actionvote
 from actionvote.cli.app import run
 from tests.footage import save
-from tests.studio.running import PATIENCE, Studio, browser_page, save_scene
+from tests.studio.browsing import (
+    click,
+    download,
+    drag,
+    expect_frame,
+    expect_said,
+    name_new_action,
+    on_picture,
+    on_timeline,
+    press,
+    rows,
+)
+from tests.studio.running import Studio, save_scene
 from tests.tables import read_table
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
-expect.set_options(timeout=PATIENCE * 1000)
 
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def click(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def expect_frame(page, frame):
-    expect(page.get_by_role("img", name="Video")).to_have_attribute("data-frame", str(frame))
-
-
-def expect_said(page, text):
-    expect(page.get_by_role("status")).to_contain_text(text)
-    expect(page.get_by_text("Saving…")).to_be_hidden()
-
-
-def drag(page, start, end):
-    page.mouse.move(*start)
-    page.mouse.down()
-    page.mouse.move(*end, steps=2)
-    page.mouse.up()
-
-
-def on_timeline(page, share):
-    """A point in the lane of marks, at a share of the seconds shown."""
-    area = page.get_by_role("img", name="Timeline").bounding_box()
-    return area["x"] + share * area["width"], area["y"] + 60
-
-
-def on_picture(page, size, x, y):
-    """Where a source pixel is on the screen."""
-    area = page.get_by_role("img", name="Video").bounding_box()
-    scale = min((area["width"] - 32) / size[0], (area["height"] - 32) / size[1])
-    centre = area["x"] + area["width"] / 2, area["y"] + area["height"] / 2
-    return centre[0] + (x - size[0] / 2) * scale, centre[1] + (y - size[1] / 2) * scale
-
-
-def name_new_action(page, name):
-    press(page, "Enter")
-    page.keyboard.type(name)
-    press(page, "Enter")
-
-
-def rows(folder):
-    return [(e.label, e.start, e.end) for e in read_table(folder / "labels.csv")]
-
-
-def download(page, name, path):
-    with page.expect_download() as started:
-        click(page, name)
-    started.value.save_as(path)
-    return path
-
-
-def test_mark_teach_detect_correct_teach_again_and_export(tmp_path):
+def test_mark_teach_detect_correct_teach_again_and_export(tmp_path, page):
     folder, size = tmp_path / "videos", (256, 128)
     save_scene(
         folder / "1-lesson.mp4",
@@ -84,105 +38,107 @@ def test_mark_teach_detect_correct_teach_again_and_export(tmp_path):
     acts = [(action, 4 * n, 4 * n + 2.4) for n, action in enumerate(["wave", "jump"] * 2)]
     save_scene(folder / "2-day.mp4", {"acts": acts, "seed": 1}, seconds=15)
 
-    with browser_page() as page:
-        with Studio(folder) as studio:
-            page.goto(studio.address)
-            expect_frame(page, 0)
+    with Studio(folder) as studio:
+        page.goto(studio.address)
+        expect_frame(page, 0)
 
-            # By keyboard, with a drawn box.
-            press(page, *["ArrowRight"] * 5, "i", "Shift+ArrowRight", "Shift+ArrowRight", "o")
-            drag(page, on_picture(page, size, 10, 4), on_picture(page, size, 120, 124))
-            name_new_action(page, "wave")
-            expect_said(page, "Marked wave")
+        # By keyboard, with a drawn box.
+        press(page, *["ArrowRight"] * 5, "i", "Shift+ArrowRight", "Shift+ArrowRight", "o")
+        drag(page, on_picture(page, size, 10, 4), on_picture(page, size, 120, 124))
+        name_new_action(page, "wave")
+        expect_said(page, "Marked wave")
 
-            # By mouse, with a click on a suggested actor.
-            drag(page, on_timeline(page, 3.22 / 6), on_timeline(page, 5.78 / 6))
-            expect(page.get_by_text("click a dashed box")).to_be_visible()
-            page.mouse.click(*on_picture(page, size, 64, 80))
-            expect(page.get_by_text("The actor in the box")).to_be_visible()
-            name_new_action(page, "jump")
-            expect_said(page, "Marked jump")
+        # By mouse, with a click on a suggested actor.
+        drag(page, on_timeline(page, 3.22 / 6), on_timeline(page, 5.78 / 6))
+        expect(page.get_by_text("click a dashed box")).to_be_visible()
+        page.mouse.click(*on_picture(page, size, 64, 80))
+        expect(page.get_by_text("The actor in the box")).to_be_visible()
+        name_new_action(page, "jump")
+        expect_said(page, "Marked jump")
 
-        # Killed, not stopped.
-        expect(page.get_by_role("alert")).to_contain_text("The studio has stopped")
-        assert rows(folder) == [("wave", 0.2, 2.24), ("jump", 3.2, 5.8)]
-        drawn, clicked = (example.box for example in read_table(folder / "labels.csv"))
-        assert drawn == (10, 4, 120, 124)
-        assert clicked[0] < 64 < clicked[2] < 128
+    # Killed, not stopped.
+    expect(page.get_by_role("alert")).to_contain_text("The studio has stopped")
+    assert rows(folder) == [("wave", 0.2, 2.24), ("jump", 3.2, 5.8)]
+    drawn, clicked = (example.box for example in read_table(folder / "labels.csv"))
+    assert drawn == (10, 4, 120, 124)
+    assert clicked[0] < 64 < clicked[2] < 128
 
-        with Studio(folder) as studio:
-            page.goto(studio.address)
-            expect(page.get_by_text("2 marks in this video")).to_be_visible()
-            press(page, "t")
-            expect_said(page, "The model is ready")
-            page.get_by_title("2-day.mp4").click()
-            click(page, "Find actions in this video")
-            expect(page.get_by_text("0 of 4 done")).to_be_visible()
+    with Studio(folder) as studio:
+        page.goto(studio.address)
+        expect(page.get_by_text("2 marks in this video")).to_be_visible()
+        press(page, "t")
+        expect_said(page, "The model is ready")
+        page.get_by_title("2-day.mp4").click()
+        click(page, "Find actions in this video")
+        expect(page.get_by_text("0 of 4 done")).to_be_visible()
 
-            day, queue = studio.key("2-day.mp4"), studio.get("summary")["queue"]
-            assert [e["label"] for e in sorted(queue, key=lambda e: e["start"])] == [
-                action for action, _, _ in acts
-            ]
-            assert queue == sorted(queue, key=lambda event: event["confidence"])
-            (details,) = studio.get(f"videos/{day}/overlay", start=1, end=2).values()
-            assert len(details["boxes"]) == 25
-            assert details["voters"]
+        day, queue = studio.key("2-day.mp4"), studio.get("summary")["queues"]["found"]
+        assert [e["label"] for e in sorted(queue, key=lambda e: e["start"])] == [
+            action for action, _, _ in acts
+        ]
+        assert queue == sorted(queue, key=lambda event: event["confidence"])
+        (details,) = studio.get(f"videos/{day}/overlay", start=1, end=2).values()
+        assert len(details["boxes"]) == 25
+        assert details["voters"]
+        curves = studio.get(f"videos/{day}/curves")
+        at_one_second = {name: own[round(1 / curves["step"])] for name, own in curves["actions"]}
+        assert at_one_second["wave"] > 50 > at_one_second["jump"]
 
-            # To the taught clip behind the event, and back.
-            page.locator("button.clip").first.click()
-            expect(page.locator(".title")).to_contain_text("1-lesson.mp4")
-            press(page, "Escape")
-            expect(page.locator(".title")).to_contain_text("2-day.mp4")
+        # To the taught clip behind the event, and back.
+        page.locator("button.clip").first.click()
+        expect(page.locator(".title")).to_contain_text("1-lesson.mp4")
+        press(page, "Escape")
+        expect(page.locator(".title")).to_contain_text("2-day.mp4")
 
-            press(page, "x")
-            expect_said(page, "Rejected")
-            press(page, "Control+z")
-            expect_said(page, "Undone: Reject")
-            assert len(rows(folder)) == 2
-            press(page, "a")
-            expect_said(page, "Accepted")
-            press(page, "Space", "r", "Space", *["ArrowRight"] * 10)
-            trimmed = int(page.locator(".time").inner_text().split()[-1]) / 25
-            press(page, "i")
-            click(page, "Save trim")
-            expect(page.get_by_text("2 of 4 done")).to_be_visible()
-            expect_said(page, "Accepted")
-            name_new_action(page, "stretch")
-            expect_said(page, "to stretch")
+        press(page, "x")
+        expect_said(page, "Rejected")
+        press(page, "Control+z")
+        expect_said(page, "Undone: Reject")
+        assert len(rows(folder)) == 2
+        press(page, "a")
+        expect_said(page, "Accepted")
+        press(page, "Space", "r", "Space", *["ArrowRight"] * 10)
+        trimmed = int(page.locator(".time").inner_text().split()[-1]) / 25
+        press(page, "i")
+        click(page, "Save trim")
+        expect(page.get_by_text("2 of 4 done")).to_be_visible()
+        expect_said(page, "Accepted")
+        name_new_action(page, "stretch")
+        expect_said(page, "to stretch")
 
-        first, second, third, fourth = ((e["label"], e["start"], e["end"]) for e in queue)
-        confirmed = [first, (second[0], trimmed, second[2]), ("stretch", *third[1:])]
-        assert trimmed > second[1]
-        assert rows(folder)[2:] == confirmed
+    first, second, third, fourth = ((e["label"], e["start"], e["end"]) for e in queue)
+    confirmed = [first, (second[0], trimmed, second[2]), ("stretch", *third[1:])]
+    assert trimmed > second[1]
+    assert rows(folder)[2:] == confirmed
 
-        with Studio(folder) as studio:
-            page.goto(studio.address)
-            page.get_by_role("navigation").get_by_role("button", name="Review").click()
-            expect(page.get_by_text("3 of 4 done")).to_be_visible()
-            click(page, "Reject")
-            expect(page.get_by_text("All reviewed")).to_be_visible()
-            assert rows(folder)[-1] == ("background", *fourth[1:])
+    with Studio(folder) as studio:
+        page.goto(studio.address)
+        page.get_by_role("navigation").get_by_role("button", name="Review").click()
+        expect(page.get_by_text("3 of 4 done")).to_be_visible()
+        click(page, "Reject")
+        expect(page.get_by_text("All reviewed")).to_be_visible()
+        assert rows(folder)[-1] == ("background", *fourth[1:])
 
-            click(page, "Teach again with 4 changes")
-            expect_said(page, "Taught again")
-            press(page, "e")
-            page.get_by_label("Only those that I have confirmed").check()
-            events = download(page, "Download the events", tmp_path / "events.csv")
-            model = download(page, "Download the model", tmp_path / "studio.model")
+        click(page, "Teach again with 4 changes")
+        expect_said(page, "Taught again")
+        press(page, "e")
+        page.get_by_label("Only those that I have marked or confirmed").check()
+        events = download(page, "Download the events", tmp_path / "events.csv")
+        model = download(page, "Download the model", tmp_path / "studio.model")
 
     with events.open() as file:
         exported = [(r["label"], float(r["start"]), float(r["end"])) for r in csv.DictReader(file)]
-    assert exported == sorted(confirmed, key=lambda event: event[1])
+    assert exported == rows(folder)[:2] + sorted(confirmed, key=lambda event: event[1])
     assert run(["train", str(folder / "labels.csv"), "-o", str(tmp_path / "cli.model")]) == 0
     ours, theirs = (actionvote.load(path).model for path in (model, tmp_path / "cli.model"))
     assert len(ours.clips) == 6
     assert [(c.label, c.digest) for c in ours.clips] == [(c.label, c.digest) for c in theirs.clips]
 
 
-def test_frames_are_exact_names_stay_text_and_trouble_is_explained(tmp_path):
+def test_frames_are_exact_names_stay_text_and_trouble_is_explained(tmp_path, page):
     # No browser plays this format. Each frame's brightness tells its number.
     frames = np.broadcast_to(np.arange(0, 240, 6, np.uint8)[:, None, None], (40, 48, 64)).copy()
-    with browser_page() as page, Studio(tmp_path) as studio:
+    with Studio(tmp_path) as studio:
         page.goto(studio.address)
         expect(page.get_by_text("No videos here yet")).to_be_visible()
         save(tmp_path / f"{MARKUP}.avi", frames, fps=10, codec="ffv1")

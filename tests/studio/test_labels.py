@@ -34,7 +34,8 @@ def labels(workspace):
 
 
 def add(labels, mark):
-    return labels.edit("Mark", None, mark)
+    """Give the mark as it was saved."""
+    return labels.edit("Mark", None, mark).own.before
 
 
 def test_marks_make_a_table_that_the_commands_read(labels, table, key, folder):
@@ -130,7 +131,7 @@ def test_a_step_whose_row_was_changed_outside_does_not_block_earlier_ones(labels
     [
         (b"name,size\nx,1\n", "no header row"),
         (b"video,label,start\na.mp4,wave,soon\n", "row 2: start 'soon'"),
-        (b"video,label\na.mp4,caf\xe9\n", "not UTF-8"),
+        (b"video,label\na.mp4,caf\xe9\n", 'save the table as "CSV UTF-8"$'),
     ],
 )
 def test_an_unreadable_table_is_never_overwritten(labels, table, key, content, problem):
@@ -183,8 +184,95 @@ def test_renaming_reaches_every_row_and_keeps_the_actions_key(labels, table, key
     labels.rename("run", "jog")
     expected = THEIRS.replace("walk", "Walk").replace("gone;run", "gone;jog")
     assert table.read_bytes() == expected.encode()
+    assert labels.roster.listed == {"Walk": 0, "jog": 1}
+
+
+def test_an_actions_key_outlasts_its_marks_a_join_and_a_restart(labels, open_workspace, key):
+    marks = [add(labels, Mark(key, name, n, n + 1)) for n, name in enumerate("abc")]
+    labels.edit("Delete", marks[0], None)
+    labels.rename("b", "c")
+    assert labels.roster.listed == {"a": 0, "c": 2}
+    labels.undo()
+    assert open_workspace().labels.roster.listed == {"a": 0, "b": 1, "c": 2}
+    labels.drop("a")
+    add(labels, Mark(key, "d", 5, 6))
+    assert labels.roster.listed == {"d": 0, "b": 1, "c": 2}
+
+
+def test_a_name_that_is_replaced_in_a_spreadsheet_keeps_its_key(labels, table, key):
+    table.write_text("video,label,start,end\na.mp4,walk,0,1\na.mp4,run,1,2\na.mp4,walk,2,3\n")
     labels.now()
-    assert labels.actions == ["Walk", "jog"]
+    table.write_text(table.read_text().replace("walk", "stroll"))
+    labels.now()
+    assert labels.roster.listed == {"stroll": 0, "run": 1}
+
+
+def test_undo_finds_a_notes_column_under_its_new_name(labels, table, key):
+    table.write_text("video,label,notes\na.mp4,walk,limps\nb.mp4,run,fast\n")
+    labels.edit("Delete", Mark(key, "walk"), None)
+    table.write_text(table.read_text().replace("notes", "remarks"))
+    labels.undo()
+    assert table.read_text() == "video,label,remarks\na.mp4,walk,limps\nb.mp4,run,fast\n"
+
+
+def test_the_row_that_proves_a_decimal_point_can_be_deleted(labels, table, key):
+    table.write_text("video;label;start;end\na.mp4;bend;1.001;2.002\na.mp4;walk;3.5;4\n")
+    labels.edit("Delete", Mark(key, "walk", 3.5, 4), None)
+    assert [(e.label, e.start, e.end) for e in read_examples(table)] == [("bend", 1.001, 2.002)]
+
+
+def test_what_a_stale_copy_saves_over_can_be_brought_back(labels, open_workspace, table, key):
+    stale = "video,label,start,end,notes\na.mp4,walk,0,2,limps\na.mp4,run,3,4,\nb.mp4,run,0,1,\n"
+    table.write_text(stale)
+    labels.edit("Trim", Mark(key, "walk", 0, 2), Mark(key, "walk", 0, 1))
+    labels.edit("Delete", Mark(key, "run", 3, 4), None)
+    add(labels, Mark(key, "wave", 5, 6))
+    table.write_text(stale.replace("0,1,", "0,1,theirs"))
+    open_workspace().labels.bring_back()
+    rows = ["a.mp4,walk,0,1,limps", "b.mp4,run,0,1,theirs", "a.mp4,wave,5,6,"]
+    assert table.read_text().splitlines()[1:] == rows
+
+
+def test_an_edit_or_deletion_that_was_meant_is_not_offered_back(labels, table, key):
+    for mark in (Mark(key, "wave", 1, 2), Mark(key, "wave", 3, 4), Mark(key, "jump", 5, 6)):
+        add(labels, mark)
+    table.write_text("video,label,start,end\na.mp4,wave,1,2.5\na.mp4,clap,3,4\n")
+    assert [change.after.label for change in labels.now().overwritten] == ["jump"]
+    labels.let_go()
+    assert not labels.now().overwritten
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        (("wave", 3, 5), [("wave", 2, 5), ("background", 6, 9)]),
+        (("jump", 3, 5), [("wave", 2, 4), ("background", 6, 9), ("jump", 3, 5)]),
+        (
+            ("wave", 7, 8),
+            [("wave", 2, 4), ("background", 6, 7), ("wave", 7, 8), ("background", 8, 9)],
+        ),
+        (
+            ("background", 1, 5),
+            [("wave", 2, 4), ("background", 6, 9), ("background", 1, 2), ("background", 4, 5)],
+        ),
+    ],
+)
+def test_no_time_counts_twice_or_as_action_and_background(labels, table, key, new, expected):
+    before = "video,label,start,end\na.mp4,wave,2,4\na.mp4,background,6,9\n"
+    table.write_text(before)
+    add(labels, Mark(key, *new))
+    assert [(e.label, e.start, e.end) for e in read_examples(table)] == expected
+    labels.undo()
+    assert table.read_text() == before
+
+
+def test_a_fully_scored_video_teaches_what_the_background_option_does(labels, table, key, folder):
+    add(labels, Mark(key, "wave", 2, 4))
+    labels.set_scored(key, True)
+    rest = [(e.start, e.end) for e in read_examples(table) if e.label == "background"]
+    assert rest == [(0, 1.5), (4.5, 10)]
+    labels.set_scored(key, False)
+    assert len(read_examples(table)) == 1
 
 
 def test_subfolders_become_labels_once(folder, open_workspace, table):
@@ -192,7 +280,8 @@ def test_subfolders_become_labels_once(folder, open_workspace, table):
         (folder / action).mkdir()
         (folder / name).rename(folder / action / name)
     labels = open_workspace().labels
-    assert (labels.adopt_subfolders(), labels.adopt_subfolders()) == (2, 0)
+    assert len(labels.adopt_subfolders().changes) == 2
+    assert labels.adopt_subfolders() is None
     assert table.read_text() == "video,label,start,end\nrun/b.mp4,run,,\nwalk/a.mp4,walk,,\n"
 
 

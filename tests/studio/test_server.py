@@ -85,7 +85,7 @@ def test_links_and_rows_that_lead_outside_are_not_followed(studio):
     assert (summary["table"]["absent"], summary["actions"]) == (3, [])
     refusal = studio.client.get(f"api/videos/{studio.key('images')}").json()["error"]
     assert "leads out of the studio's folder" in refusal
-    studio.post("teach", rules={})
+    studio.post("teach")
     assert "nothing to teach" in studio.finished_job()["notes"][0]
 
 

@@ -1,6 +1,6 @@
 """A page of the journal: one video's results, as an archive.
 
-Their outlines are in its manifest. Boxes and voters are arrays, so that a part can be taken alone.
+Their outlines are in its manifest. Boxes, voters and curves are arrays, to be taken alone.
 """
 
 import json
@@ -23,12 +23,13 @@ from actionvote.results.types import (
     Unnamed,
 )
 from actionvote.runtime.archive import Archive, write_archive
-from actionvote.runtime.arrays import Records
+from actionvote.runtime.arrays import Array, Records
 from actionvote.runtime.stamps import Stamp
 
 JournalItem = Event | Finished | Prediction
 
 _TYPES = {kind.__name__: kind for kind in (Event, Finished, Prediction)}
+_ARRAYS = ("boxes", "voters", "curves")
 _BOX = np.dtype([("frame", "<i8"), ("time", "<f8"), ("box", "<f8", 4), ("centre", "<f8", 2)])
 
 
@@ -39,15 +40,18 @@ class PageDraft:
         self._outlines: list[object] = []
         self._boxes: list[Records] = [np.zeros(0, _BOX)]
         self._voters: list[Records] = [np.zeros(0, VOTER)]
+        self._curves: tuple[Curves, ...] = ()
 
     def add(self, result: JournalItem) -> None:
         boxes: tuple[FrameBox, ...] = ()
         voters = self._voters[0]
-        if not isinstance(result, Finished):
+        if isinstance(result, Finished):
+            self._curves = result.curves
+        else:
             boxes, voters = result.boxes, result.voters
         self._boxes.append(np.array([(at.frame, at.time, at.box, at.centre) for at in boxes], _BOX))
         self._voters.append(voters)
-        fields = {k: v for k, v in vars(result).items() if k not in ("boxes", "voters")}
+        fields = {k: v for k, v in vars(result).items() if k not in _ARRAYS}
         self._outlines.append(
             json.loads(json.dumps([type(result).__name__, fields], default=_plain))
         )
@@ -59,8 +63,13 @@ class PageDraft:
             "video": asdict(video),
             "outlines": self._outlines,
             "rows": np.cumsum(counts, axis=0).tolist(),
+            "curves": [(own.zone, own.step) for own in self._curves],
         }
-        arrays = {"boxes": np.concatenate(self._boxes), "voters": np.concatenate(self._voters)}
+        arrays: dict[str, Array] = {
+            "boxes": np.concatenate(self._boxes),
+            "voters": np.concatenate(self._voters),
+            **{f"curves{number}": own.probabilities for number, own in enumerate(self._curves)},
+        }
         write_archive(path, manifest, arrays, durable=False)
 
 
@@ -74,10 +83,11 @@ class JournalPage:
             self.recipe = Recipe(**archive.manifest["recipe"])
             self.video = Stamp(**archive.manifest["video"])
             self._rows = archive.manifest["rows"]
+            self._curves = archive.manifest["curves"]
         self._boxes, self._voters = (archive.array(n, verify=verify) for n in ("boxes", "voters"))
 
     def outlines(self) -> list[JournalItem]:
-        """Give the results without their boxes and voters."""
+        """Give the results without their boxes, voters and curves."""
         with self._archive.refusing_damage():
             return [_restore(*outline) for outline in self._archive.manifest["outlines"]]
 
@@ -86,17 +96,25 @@ class JournalPage:
         boxes, voters = map(slice, *self._rows[number : number + 2])
         return self._boxes[boxes], self._voters[voters]
 
+    def curves(self) -> tuple[Curves, ...]:
+        """Give those of the video's `Finished`."""
+        return tuple(
+            Curves(zone, step, self._archive.array(f"curves{number}").copy())
+            for number, (zone, step) in enumerate(self._curves)
+        )
+
     def results(self) -> Iterator[JournalItem]:
         """Yield the results as they were added."""
         for number, result in enumerate(self.outlines()):
-            if not isinstance(result, Finished):
+            if isinstance(result, Finished):
+                yield replace(result, curves=self.curves())
+            else:
                 boxes, voters = self.details(number)
-                result = replace(result, boxes=tuple(map(_frame_box, boxes)), voters=voters.copy())
-            yield result
+                yield replace(result, boxes=tuple(map(_frame_box, boxes)), voters=voters.copy())
 
 
 def _plain(value: Any) -> object:
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else asdict(value)
+    return value.item() if isinstance(value, np.generic) else asdict(value)
 
 
 def _restore(kind: str, fields: dict[str, Any]) -> JournalItem:
@@ -105,11 +123,6 @@ def _restore(kind: str, fields: dict[str, Any]) -> JournalItem:
         fields["evidence"] = tuple(Evidence(**clip) for clip in fields["evidence"])
     if "unnamed" in fields:
         fields["unnamed"] = Unnamed(**fields["unnamed"])
-    if "curves" in fields:
-        fields["curves"] = tuple(
-            Curves(**own | {"probabilities": np.float32(own["probabilities"])})
-            for own in fields["curves"]
-        )
     result: JournalItem = _TYPES[kind](**fields)
     return result
 

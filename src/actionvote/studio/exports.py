@@ -1,113 +1,160 @@
-"""The events as the user has corrected them, as a file to download."""
+"""The videos' timelines as a file to download."""
 
-import io
 import zipfile
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import count
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from actionvote.actors.rectangles import covered
 from actionvote.datasets.example import STILL
 from actionvote.datasets.table import NEARLY_CERTAIN
+from actionvote.errors import UsageError
 from actionvote.export.events import (
-    PROBING_FORMATS,
+    FRAMES,
     SUFFIXES,
     choose_format,
     encode_text,
-    write_events,
+    event_files,
+    event_text,
+    write_text,
 )
-from actionvote.export.formats import as_csv
-from actionvote.results.types import Event, FrameBox
-from actionvote.studio.marks import Mark
+from actionvote.export.found import has_zones
+from actionvote.export.summary import Summary
+from actionvote.results.types import Event, Finished, FrameBox
+from actionvote.runtime.progress import passing_to
+from actionvote.studio.truth import Truth
 from actionvote.studio.workspace import Workspace
 from actionvote.video.source import Video
 
+SUMMARY = "summary"
 
-def export_events(
-    workspace: Workspace, keys: Sequence[str] | None, *, format: str, unreviewed: bool
-) -> tuple[str, bytes]:
-    """Give a file's name and content: a ZIP, for several videos in a format that describes one.
+
+@dataclass(frozen=True)
+class Scored:
+    """A video under its name in the folder, and its actions as the screen shows them."""
+
+    key: str
+    video: Video
+    events: list[Event]
+    zones: tuple[str, ...]
+
+
+class Export:
+    """All that is marked or found in some videos, by default in all. `notes` say what is not.
 
     Parameters
     ----------
-    keys
-        The videos, or None for all that have been searched.
     unreviewed
         Whether to include the events on which there is no verdict yet.
     """
-    format = choose_format(None, format)
-    name = "events" + next((suffix for suffix in SUFFIXES if SUFFIXES[suffix] == format), ".csv")
-    folder, searched = workspace.folder, list(workspace.settled(keys))
-    # CSV is a label table whose paths hold once it is saved in the folder.
-    names = {
-        key: str(folder.videos[key]) if format == "csv" else folder.name(key) for key in searched
-    }
-    events = (
-        replace(event, video=names[key])
-        for key in searched
-        for event in sorted(
-            _corrected(workspace, key, unreviewed=unreviewed, boxes=format == "mot"),
-            key=lambda event: (event.start, event.track),
+
+    def __init__(
+        self, workspace: Workspace, keys: Sequence[str] | None = None, *, unreviewed: bool = True
+    ) -> None:
+        self.notes: list[str] = []
+        self._workspace, self._folder, self._unreviewed = workspace, workspace.folder, unreviewed
+        listed = self._folder.videos
+        workspace.scan()
+        if problems := workspace.labels.now().contents.problems:
+            raise UsageError(f"Your marks cannot be exported: {problems[0]}")
+        self._findings = workspace.findings.by_video
+        self._truths = {
+            key: truth
+            for key, truth in workspace.truths(keys).items()
+            if truth.marks or key in self._findings
+        }
+        if keys is None:
+            entries = workspace.labels.now().contents.entries
+            known = listed | {entry.mark.video: entry.example.file for entry in entries}
+            gone = (path for key, path in known.items() if key not in self._folder.videos)
+            self.notes += [f"{path}: is no longer in the folder" for path in gone]
+
+    def write(self, format: str, scratch: Path) -> Path:
+        """Make the file in an empty folder: a ZIP, for several videos in a format for one."""
+        format = format if format == SUMMARY else choose_format(None, format)
+        scored = list(self._scored(boxes=format == "mot"))
+        if not scored:
+            raise UsageError("\n".join(["There is nothing to export.", *self.notes]))
+        if format == SUMMARY:
+            return write_text(scratch / "summary.csv", self._text(scored, format))[0]
+        suffix = next((suffix for suffix in SUFFIXES if SUFFIXES[suffix] == format), ".csv")
+        file = scratch / (("frames" if format == FRAMES else "events") + suffix)
+        if len(event_files(file, [each.key for each in scored], format=format)) == 1:
+            return write_text(file, self._text(scored, format))[0]
+        bundle, ending = (
+            file.with_suffix(".zip"),
+            f"_labels{suffix}" if format == FRAMES else suffix,
         )
-    )
-    if format == "csv":
-        rows = as_csv(map(_as_row, events), folder.root)
-        return name, encode_text("".join(rows))
-    with TemporaryDirectory() as scratch:
-        videos = [
-            replace(folder.open(key), name=name) if format in PROBING_FORMATS else name
-            for key, name in names.items()
-        ]
-        files = write_events(Path(scratch, name), events, format=format, videos=videos)
-        if len(files) == 1:
-            return name, files[0].read_bytes()
-        bundle = io.BytesIO()
         with zipfile.ZipFile(bundle, "w", zipfile.ZIP_DEFLATED) as archive:
-            for file in files:
-                archive.write(file, file.name)
-        return "events.zip", bundle.getvalue()
+            for each, stem in zip(scored, _stems(scored), strict=True):
+                archive.writestr(stem + ending, encode_text("".join(self._text([each], format))))
+        return bundle
+
+    def _scored(self, *, boxes: bool) -> Iterator[Scored]:
+        for key, truth in self._truths.items():
+            with passing_to(lambda error: self.notes.append(str(error))):
+                video = replace(self._folder.open(key), name=self._folder.name(key))
+                events = list(self._events(key, truth, video, boxes=boxes))
+                found = self._findings.get(key)
+                zones = found.finished.zones if found else self._workspace.options.zones_of(key)
+                yield Scored(key, video, events, tuple(zones))
+
+    def _events(self, key: str, truth: Truth, video: Video, *, boxes: bool) -> Iterator[Event]:
+        found, names = self._findings.get(key), self._folder.videos
+        detailed = found.boxes() if boxes and found else {}
+        # A mark lies in one of the zones that the events beside it were found in.
+        zones = found.recipe.options["zones"] if found else self._workspace.options.zones_of(key)
+        for mark in truth.marks:
+            if not mark.is_within(video.duration):
+                self.notes.append(f"{video.name}: a mark of {mark.label} holds none of its time")
+        for event, number in truth.events(video, unreviewed=self._unreviewed):
+            clips = (clip for clip in event.evidence if clip.video in names)
+            evidence = tuple(replace(clip, video=self._folder.name(clip.video)) for clip in clips)
+            holding = (name for name, box in zones.items() if covered(event.box, box) > 0.5)
+            zone = event.zone or next(holding, None)
+            event = replace(event, video=video.name, evidence=evidence, zone=zone)
+            if boxes:
+                event = _with_boxes(event, () if number is None else detailed[number], video)
+            yield event
+
+    def _text(self, scored: Sequence[Scored], format: str) -> Iterator[str]:
+        root, found = self._folder.root, list[Event | Finished]()
+        actions = tuple(self._workspace.labels.roster.listed)
+        for each in scored:
+            # A table's paths hold once it is saved in the folder, where it is a label table too.
+            name = str(root / each.video.name) if format in ("csv", SUMMARY) else each.video.name
+            events = map(_as_row, each.events) if format == "csv" else each.events
+            found += (replace(event, video=name) for event in events)
+            found.append(Finished(name, each.video.duration, actions=actions, zones=each.zones))
+        if format == SUMMARY:
+            return Summary(found).lines(root)
+        videos = [each.video for each in scored]
+        return event_text(found, format, folder=root, videos=videos, zoned=has_zones(found))
+
+
+def _stems(scored: Sequence[Scored]) -> list[str]:
+    """Name each video by its folders, and by its suffix only where that tells two apart."""
+    names = [encode_text(each.video.name).decode() for each in scored]
+    stems = [name.removesuffix(PurePosixPath(name).suffix) for name in names]
+    return [
+        name if stems.count(stem) > 1 else stem for name, stem in zip(names, stems, strict=True)
+    ]
 
 
 def _as_row(event: Event) -> Event:
-    """Let a verdict keep its confidence of 1 in a table, unless it would then pass for a rest."""
-    most = NEARLY_CERTAIN if event.label == STILL else 1
+    """Let a mark keep its confidence of 1 in a table, unless it would then pass for a rest."""
+    most = NEARLY_CERTAIN if event.label == STILL or event.confidence < 1 else 1
     return replace(event, confidence=min(event.confidence, most), evidence=())
-
-
-def _corrected(workspace: Workspace, key: str, *, unreviewed: bool, boxes: bool) -> Iterator[Event]:
-    """A verdict stands for itself, whether or not the latest model finds its event again."""
-    settled = workspace.settled([key])[key]
-    events = workspace.findings.with_boxes(key) if boxes else [event for event, _ in settled]
-    judged: dict[Mark, Event] = {}
-    for event, (_, mark) in zip(events, settled, strict=True):
-        if mark is None:
-            if unreviewed:
-                yield event
-        elif mark.reviewed:
-            judged.setdefault(mark, event)
-        elif not mark.is_background:
-            yield replace(event, label=mark.label, confidence=1.0)
-
-    spare_tracks = count(max((event.track for event in events), default=-1) + 1)
-    for mark in workspace.labels.now().by_video.get(key, []):
-        if mark.reviewed and not mark.is_background:
-            video, found = workspace.folder.open(key), judged.get(mark)
-            start, end = mark.span[0], min(mark.span[1], video.duration)
-            track = found.track if found else next(spare_tracks)
-            area = mark.box or (0, 0, video.width, video.height)
-            event = Event(key, mark.label, start, end, 1.0, track, area)
-            if found:
-                event = replace(event, evidence=found.evidence if found.label == mark.label else ())
-            yield _with_boxes(event, found.boxes if found else (), video) if boxes else event
 
 
 def _with_boxes(event: Event, detected: Sequence[FrameBox], video: Video) -> Event:
     """Give each frame its detected box, or the event's whole area where the user went beyond."""
     x1, y1, x2, y2 = event.box
     centre, known = ((x1 + x2) / 2, (y1 + y2) / 2), {at.frame: at for at in detected}
-    frames = range(*np.searchsorted(video.times, (event.start, event.end)))
+    first, stop = np.searchsorted(video.times, (event.start, event.end))
+    # An event between two frames lies in the one that is on screen.
+    frames = range(first, stop) or [max(first - 1, 0)]
     boxes = (known.get(n) or FrameBox(n, float(video.times[n]), event.box, centre) for n in frames)
     return replace(event, boxes=tuple(boxes))

@@ -4,22 +4,30 @@ The browser knows a video by its key alone, so no path that it sends is ever ope
 """
 
 import hashlib
+import json
 import logging
 import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import cast
+from typing import Any, TypeVar, cast
 
 from actionvote.datasets.example import Example
-from actionvote.errors import InputError
+from actionvote.errors import InputError, OutputError
 from actionvote.runtime.arrays import Array
+from actionvote.runtime.files import replacing
 from actionvote.runtime.stamps import Stamp
 from actionvote.studio.marks import Mark
-from actionvote.video.names import stamp_video
+from actionvote.video.names import numbered_images, stamp_video
 from actionvote.video.source import Video, find_videos, open_video
 
 Signature = tuple[int, int]
 """A file's size, and when it last changed."""
+Kept = TypeVar("Kept")
+
+_TAIL = 1 << 16
 
 
 class Folder:
@@ -30,13 +38,13 @@ class Folder:
             raise InputError(path, "is not a folder")
         self.root = _resolve(path)
         self.videos: dict[str, Path] = {}
-        """Each video by its key, in order of name."""
+        """Each video by its key, in order of name: ``clip2`` before ``clip10``."""
         self.scan()
 
     def scan(self) -> None:
         """List the videos again. A link counts as what it leads to."""
         videos = find_videos(self.root, on_error=logging.getLogger(__name__).warning)
-        found = sorted(set(map(_resolve, videos)))
+        found = sorted(set(map(_resolve, videos)), key=_natural_order)
         self.videos = {self._key(path): path for path in found if path.is_relative_to(self.root)}
 
     def key(self, path: Path) -> str | None:
@@ -54,6 +62,17 @@ class Folder:
         """Give the place of one of the files that the studio keeps for itself."""
         return self.confine(self.root.joinpath(".actionvote", *names))
 
+    def keep(self, name: str, value: object) -> None:
+        """Save something that the studio can do without, as JSON."""
+        with suppress(OutputError), replacing(self.own_file(name), durable=False) as scratch:
+            scratch.write_text(json.dumps(value), encoding="utf-8")
+
+    def recall(self, name: str, restore: Callable[[Any], Kept]) -> Kept | None:
+        """Read what was kept, unless it is absent or damaged."""
+        with suppress(OSError, AttributeError, LookupError, TypeError, ValueError):
+            return restore(json.loads(self.own_file(name).read_bytes()))
+        return None
+
     def name(self, key: str) -> str:
         """Give a video's name for people to read."""
         return self.videos[key].relative_to(self.root).as_posix()
@@ -70,10 +89,16 @@ class Folder:
         return path
 
     def stamp(self, key: str) -> Stamp:
-        """Give a video's present state."""
+        """Give a video's present state by its size and both its ends, which a copy keeps."""
         path = self.path(key)
         try:
-            return stamp_video(path)
+            stamp, last = stamp_video(path), numbered_images(path)[-1:] if path.is_dir() else [path]
+            ends = hashlib.sha256(stamp.head.encode())
+            for file in last:
+                with file.open("rb") as content:
+                    content.seek(max(file.stat().st_size - _TAIL, 0))
+                    ends.update(content.read())
+            return Stamp(stamp.size, 0, ends.hexdigest())
         except OSError as error:
             raise InputError(path, f"cannot be read: {error.strerror}") from error
 
@@ -103,6 +128,11 @@ def signature(path: Path) -> Signature | None:
 @lru_cache(maxsize=32)
 def _probe(path: Path, version: Signature | None) -> Video:
     return open_video(path)
+
+
+def _natural_order(path: Path) -> tuple[list[list[str | int]], Path]:
+    parts = (re.split(r"(\d+)", part.casefold()) for part in path.parts)
+    return [[int(run) if n % 2 else run for n, run in enumerate(runs)] for runs in parts], path
 
 
 def _resolve(path: Path) -> Path:

@@ -31,21 +31,25 @@ class Job:
     def busy(self) -> bool:
         return self.state in ("running", "stopping")
 
-    def begin(self, activity: str) -> None:
-        """Enter a stage. This and `progress` are where a cancelled job ends."""
+    def check(self, *_: object) -> None:
+        """End here if the job has been cancelled."""
         if self.state == "stopping":
             raise _Cancelled
+
+    def begin(self, activity: str) -> None:
+        """Enter a stage."""
+        self.check()
         self.activity, self.fraction = activity, None
 
     def progress(self, done: float, total: float) -> None:
         """Report on the current stage."""
-        if self.state == "stopping":
-            raise _Cancelled
+        self.check()
         self.fraction = done / total if 0 < done < total else None
 
     def note(self, problem: object, *_: object) -> None:
         """Pass on something that does not end the work."""
-        self.notes.append(str(problem))
+        if str(problem) not in self.notes:
+            self.notes.append(str(problem))
 
 
 class Jobs:

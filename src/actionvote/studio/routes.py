@@ -2,17 +2,22 @@
 
 import json
 import struct
-from dataclasses import dataclass
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query, Response
+from fastapi import APIRouter, BackgroundTasks, Body, Query, Response
+from fastapi.responses import FileResponse
 
 from actionvote.errors import UsageError
 from actionvote.studio import views
-from actionvote.studio.exports import export_events
+from actionvote.studio.exports import Export
 from actionvote.studio.frames import FrameServer, keyframes
 from actionvote.studio.labels import Edit
 from actionvote.studio.marks import Mark
+from actionvote.studio.options import Options
+from actionvote.studio.suggestions import suggest_actors
 from actionvote.studio.workspace import Workspace
 
 Number = Annotated[int, Query(ge=0)]
@@ -21,14 +26,6 @@ Side = Annotated[int, Query(ge=16, le=1920)]
 
 _BINARY = "application/octet-stream"
 _THUMBNAIL = 240
-
-
-@dataclass(frozen=True)
-class Rules:
-    """The options of `ActionRecognizer.detect` that the page offers."""
-
-    min_duration: float | None = None
-    min_gap: float | None = None
 
 
 def reply(value: object, status: int = 200) -> Response:
@@ -44,7 +41,7 @@ def video_routes(workspace: Workspace) -> APIRouter:
     @router.get("")
     def describe(key: str) -> Response:
         video = folder.open(key)
-        losses = [loss.text for loss in video.frame_index.losses] if video.frame_index else []
+        losses = [loss.text for loss in video.losses]
         facts = {"width": video.width, "height": video.height, "duration": video.duration}
         return reply(facts | {"keyframes": keyframes(video).tolist(), "losses": losses[:3]})
 
@@ -76,56 +73,74 @@ def video_routes(workspace: Workspace) -> APIRouter:
     def evidence(key: str, number: Number) -> Response:
         return reply(views.evidence(workspace, key, number))
 
+    @router.get("/curves")
+    def curves(key: str) -> Response:
+        return reply(views.curves(workspace, key))
+
     @router.get("/overlay")
     def overlay(key: str, start: Seconds, end: Seconds) -> Response:
         return reply(views.overlay(workspace, key, start, end))
 
     @router.get("/actors")
     def actors(key: str, start: Seconds, end: Seconds) -> Response:
-        return reply(workspace.teacher.actors(key, start, end))
+        return reply(suggest_actors(folder, key, start, end, jobs=workspace.threads))
 
     return router
 
 
 def label_routes(workspace: Workspace) -> APIRouter:
-    """Changes to the label table."""
+    """Changes to the labels. Each answers with its step, or with null if it changed nothing."""
     router, labels = APIRouter(), workspace.labels
 
-    def saved(mark: Mark | None) -> Response:
-        return reply(mark and vars(mark))
-
-    def travelled(step: Edit | None) -> Response:
-        if step is None:
-            return reply(None)
-        mark = step.changes[0].after or step.changes[0].before
-        return reply({"title": step.title, "mark": mark and vars(mark)})
+    def done(step: Edit | None) -> Response:
+        return reply(step and views.step(step))
 
     @router.post("/marks")
     def edit(before: Mark | None = None, after: Mark | None = None) -> Response:
         if (mark := before or after) is None:
             raise UsageError("Give the mark before the change, after it, or both.")
         verb = "Mark" if before is None else "Delete" if after is None else "Change"
-        return saved(labels.edit(f"{verb} {mark.label}", before, after))
+        return done(labels.edit(f"{verb} {mark.label}", before, after))
 
     @router.post("/verdicts")
     def judge(number: Annotated[int, Body(ge=0)], verdict: Mark) -> Response:
-        return saved(workspace.judge(number, verdict))
+        return done(workspace.judge(number, verdict))
 
     @router.post("/rename")
-    def rename(old: Annotated[str, Body()], new: Annotated[str, Body()]) -> None:
-        labels.rename(old, new)
+    def rename(old: Annotated[str, Body()], new: Annotated[str, Body()]) -> Response:
+        return done(labels.rename(old, new))
+
+    @router.post("/drop")
+    def drop(name: Annotated[str, Body(embed=True)]) -> Response:
+        return done(labels.drop(name))
+
+    @router.post("/scored")
+    def set_scored(video: Annotated[str, Body()], scored: Annotated[bool, Body()]) -> Response:
+        return done(labels.set_scored(video, scored))
 
     @router.post("/subfolders")
-    def subfolders() -> int:
-        return labels.adopt_subfolders()
+    def subfolders() -> Response:
+        return done(labels.adopt_subfolders())
+
+    @router.post("/relink")
+    def relink() -> Response:
+        return done(labels.relink(workspace.moves()))
+
+    @router.post("/bring-back")
+    def bring_back() -> Response:
+        return done(labels.bring_back())
+
+    @router.post("/let-go")
+    def let_go() -> None:
+        labels.let_go()
 
     @router.post("/undo")
-    def undo() -> Response:
-        return travelled(labels.undo())
+    def undo(number: Annotated[int | None, Body(embed=True)] = None) -> Response:
+        return done(labels.undo(number))
 
     @router.post("/redo")
     def redo() -> Response:
-        return travelled(labels.redo())
+        return done(labels.redo())
 
     return router
 
@@ -144,34 +159,42 @@ def work_routes(workspace: Workspace) -> APIRouter:
 
     @router.post("/scan")
     def scan() -> None:
-        workspace.folder.scan()
+        workspace.scan()
+
+    @router.post("/options")
+    def choose(options: Options) -> None:
+        workspace.choose(options)
 
     @router.post("/teach")
-    def teach(rules: Rules, first: Annotated[str | None, Body()] = None) -> None:
-        workspace.teach(first, vars(rules))
+    def teach(first: Annotated[str | None, Body(embed=True)] = None) -> None:
+        workspace.teach(first)
 
     @router.post("/search")
-    def search(videos: list[str], rules: Rules) -> None:
-        workspace.search(videos, vars(rules))
+    def search(videos: Annotated[list[str], Body(embed=True)]) -> None:
+        workspace.search(videos)
 
     @router.post("/cancel")
     def cancel() -> None:
         workspace.jobs.cancel()
 
     @router.get("/export/events")
-    def events(format: str, unreviewed: bool = True, video: str | None = None) -> Response:
-        keys = None if video is None else [video]
-        return _download(*export_events(workspace, keys, format=format, unreviewed=unreviewed))
+    def events(
+        format: str, afterwards: BackgroundTasks, unreviewed: bool = True, video: str | None = None
+    ) -> Response:
+        """The header ``Left-Out`` lists, in JSON, what the file lacks."""
+        export = Export(workspace, None if video is None else [video], unreviewed=unreviewed)
+        with ExitStack() as stack:
+            file = export.write(format, Path(stack.enter_context(TemporaryDirectory())))
+            afterwards.add_task(stack.pop_all().close)
+        headers = {"Left-Out": json.dumps(views.some(workspace, export.notes))}
+        return FileResponse(file, headers=headers, media_type=_BINARY, filename=file.name)
 
     @router.get("/export/model")
     def model() -> Response:
         if workspace.teacher.lesson is None:
             raise UsageError("Teach a model first.")
-        return _download("actions.model", workspace.teacher.model_file.read_bytes())
+        file = workspace.teacher.model_file
+        headers = {"Content-Disposition": f'attachment; filename="{file.name}"'}
+        return Response(file.read_bytes(), headers=headers, media_type=_BINARY)
 
     return router
-
-
-def _download(name: str, content: bytes) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, headers=headers, media_type=_BINARY)

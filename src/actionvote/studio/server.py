@@ -52,25 +52,31 @@ def serve(
         raise UsageError(f"{table}: the studio keeps labels in a CSV or TSV table")
     folder = Folder(path)
     table = folder.confine(folder.root / table).resolve()
-    with _listen(port) as listener, _only_studio(folder):
+    with listen(port) as listener, _only_studio(folder):
         workspace = Workspace(folder, table, template)
-        token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
-        config = uvicorn.Config(
-            Guard(_application(workspace, token), token=token, port=port),
-            log_level="error",
-            lifespan="off",
-            ws="none",
-            proxy_headers=False,
-            server_header=False,
-            timeout_graceful_shutdown=2,
-        )
+        server, address = make_server(workspace, listener)
         try:
             with suppress(KeyboardInterrupt):
-                on_ready(f"http://{LOOPBACK}:{port}/{token}/")
-                uvicorn.Server(config).run([listener])
+                on_ready(address)
+                server.run([listener])
         finally:
             if workspace.jobs.cancel():
                 logging.getLogger(__name__).info("stopping the work under way")
+
+
+def make_server(workspace: Workspace, listener: socket.socket) -> tuple[uvicorn.Server, str]:
+    """Give a server that is to be run on `listener`, and its address."""
+    token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
+    config = uvicorn.Config(
+        Guard(_application(workspace, token), token=token, port=port),
+        log_level="error",
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=2,
+    )
+    return uvicorn.Server(config), f"http://{LOOPBACK}:{port}/{token}/"
 
 
 def _application(workspace: Workspace, token: str) -> FastAPI:
@@ -94,7 +100,8 @@ def _application(workspace: Workspace, token: str) -> FastAPI:
     return app
 
 
-def _listen(port: int) -> socket.socket:
+def listen(port: int) -> socket.socket:
+    """Open a port that only this machine can reach."""
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:

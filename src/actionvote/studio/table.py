@@ -8,11 +8,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
-from actionvote.datasets.cells import format_number, parse_number
+from actionvote.datasets.cells import doubtful_mark, format_number, parse_number
 from actionvote.datasets.columns import CORNERS, Table, find_table
-from actionvote.datasets.example import Example
+from actionvote.datasets.example import Example, is_background
 from actionvote.datasets.limits import read_bytes
 from actionvote.datasets.table import LABELS, NO_HEADER, example_cells, parse_labels
 from actionvote.datasets.timing import is_in_seconds
@@ -23,7 +24,9 @@ from actionvote.studio.grid import Grid, Line
 from actionvote.studio.marks import Change, Mark, Span
 
 REVIEWED = "reviewed"
-"""The column that says which event a row is the verdict on: ``12.4 to 15``."""
+"""The column that says which proposal a row is the verdict on: ``12.4 to 15``."""
+FILLER = "fully scored"
+"""In that column: the row stands for unmarked time."""
 
 _NEW = b"video,label,start,end\n"
 _NUMBERS = ("start", "end", *CORNERS)
@@ -84,9 +87,13 @@ class LabelTable:
             try:
                 undo = [editor.apply(change) for change in changes]
                 scratch.write_bytes(editor.grid.encode())
+                if (new := self._parse(scratch)).problems:
+                    editor.remove_doubt()
+                    scratch.write_bytes(editor.grid.encode())
+                    new = self._parse(scratch)
             except UnicodeEncodeError as error:
                 raise OutputError(self.path, "cannot hold a name that is not Unicode") from error
-            new, written = self._parse(scratch), signature(scratch)
+            written = signature(scratch)
             self._check(new, old, changes)
         self._signature, self._contents = written, new
         return undo[::-1]
@@ -117,7 +124,8 @@ class LabelTable:
                 raise table.error("the studio edits ranges only as 'start' and 'end' in seconds")
             examples = parse_labels(table, problems)
         except ActionVoteError as error:
-            return Contents(content, problems=[str(error)])
+            # Other commands take a workbook too, and advise it.
+            return Contents(content, problems=[str(error).removesuffix(" or xlsx")])
         if problems:
             return Contents(content, problems=problems)
         lines, entries = Grid(content, table).lines, []
@@ -128,8 +136,10 @@ class LabelTable:
             if key := listed.get(example.video) or self._folder.key(example.video):
                 number = int(example.origin.rpartition(" ")[2]) - 1
                 where = example.start, example.end, example.box
-                reviewed = _parse_span(lines[number].get(column))
-                entries.append(Entry(number, Mark(key, example.label, *where, reviewed), example))
+                cell = lines[number].get(column).strip()
+                filler = cell == FILLER and is_background(example.label)
+                mark = Mark(key, example.label, *where, _parse_span(cell), filler)
+                entries.append(Entry(number, mark, example))
         return Contents(content, table, entries, len(examples) - len(entries))
 
 
@@ -150,7 +160,7 @@ class _Editor:
         """Make a change, and give its opposite."""
         before, after = change.before, change.after
         if before is None:
-            line = Line([change.cells.get(column, "") for column in self.grid.columns])
+            line = self._restored(change.cells)
             self.grid.insert(line, change.place)
         elif self._lines[before]:
             line = self._lines[before].pop()
@@ -165,6 +175,26 @@ class _Editor:
             self._fill(line, before, after)
         self._lines[after].append(line)
         return Change(after, before)
+
+    def remove_doubt(self) -> None:
+        """Write ``1.001`` as ``1.0010``, now that the row which proved it a decimal is gone."""
+        places = [self._places[column] for column in _NUMBERS if column in self._places]
+        for line in chain.from_iterable(self._lines.values()):
+            for place in places:
+                if doubtful_mark(line.get(place).strip()):
+                    line.set(place, re.sub(r"[.,]\d{3}", r"\g<0>0", line.get(place)))
+
+    def _restored(self, cells: dict[tuple[str, int], str]) -> Line:
+        """Put a deleted row's cells under their headings, of which some may have been renamed."""
+        columns = self.grid.columns
+        line = Line([cells.get(column, "") for column in columns])
+        renamed = (place for place, column in enumerate(columns) if column not in cells)
+        for column, cell in cells.items():
+            if column not in columns and (place := next(renamed, None)) is not None:
+                line.set(place, cell)
+            elif column not in columns and cell:
+                line.set(self.grid.add_column(column[0]), cell)
+        return line
 
     def _fill(self, line: Line, before: Mark | None, after: Mark) -> None:
         """Write the cells that differ, so that the others keep the user's spelling."""
@@ -182,12 +212,14 @@ class _Editor:
         cells = example_cells(example, self._table.path.parent)
         if self._table.decimal_marks == {","}:
             cells |= {name: cells[name].replace(".", ",") for name in _NUMBERS if name in cells}
-        if mark.reviewed:
+        if mark.filler:
+            cells[REVIEWED] = FILLER
+        elif mark.reviewed:
             cells[REVIEWED] = " to ".join(map(format_number, mark.reviewed))
         return cells
 
 
 def _parse_span(cell: str) -> Span | None:
-    match = _SPAN.fullmatch(cell.strip())
+    match = _SPAN.fullmatch(cell)
     start, end = map(parse_number, match.groups()) if match else (None, None)
     return None if start is None or end is None else (start, end)

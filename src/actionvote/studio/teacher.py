@@ -1,80 +1,85 @@
-"""The studio's calls to the recogniser: teaching, searching, and pointing out who moves."""
+"""Teaching the folder's model, and searching videos with it."""
 
-import json
-import secrets
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from actionvote.actors.tracks import Tracker
+from actionvote.datasets.example import is_background
 from actionvote.errors import DataError, InputError, UsageError
-from actionvote.journal.recipe import load_with_recipe
-from actionvote.recognizer.recognizer import ActionRecognizer
+from actionvote.export.found import events_and_ends
+from actionvote.features.cache import cache_key
+from actionvote.model.review import describe_actions
+from actionvote.recognizer.detection import EventOptions, Recording
+from actionvote.recognizer.recognizer import ActionRecognizer, load
 from actionvote.results.types import Event
-from actionvote.runtime.files import replacing
 from actionvote.runtime.progress import passing_to
-from actionvote.studio.findings import Findings, LatestFindings
+from actionvote.studio.findings import LatestFindings
 from actionvote.studio.folder import Folder
 from actionvote.studio.jobs import Job
-from actionvote.studio.marks import Mark
+from actionvote.studio.labels import Labels
+from actionvote.studio.lesson import Lesson, fingerprint
+from actionvote.studio.options import Options
 from actionvote.studio.table import Entry
 from actionvote.video.frames import Box
 
-ACTOR_SECONDS = 20
-"""How much of a range is looked at to suggest actors."""
-_MOST_ACTORS = 8
-_FEW_POINTS = 5
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """What the saved model was taught."""
-
-    stamp: str
-    """Tells this model's events from an earlier one's."""
-    marks: list[str]
-    """A fingerprint of each mark."""
-    keys: dict[str, str]
-    """The key of each taught video by its path, and by its clips' digests for a moved folder."""
-    actions: dict[str, int]
-    """How many clips of each."""
-
-    def gave(self, findings: Findings) -> bool:
-        """Tell whether these are this model's events."""
-        return findings.recipe.options.get("lesson") == self.stamp
-
-    def changes(self, marks: Iterable[Mark]) -> int:
-        """Count the marks that were added, edited or deleted since."""
-        then, now = Counter(self.marks), Counter(map(_fingerprint, marks))
-        return max((then - now).total(), (now - then).total())
+_LESSON = "lesson.json"
+_WORK = ("jobs", "cache", "scheduler")
 
 
 class Teacher:
     """Keeps the folder's model. `template` has the method and the threads to use."""
 
     def __init__(
-        self, folder: Folder, findings: LatestFindings, template: ActionRecognizer
+        self, folder: Folder, labels: Labels, findings: LatestFindings, template: ActionRecognizer
     ) -> None:
-        self.lesson: Lesson | None = None
-        self._folder, self._findings, self._template = folder, findings, template
+        self._folder, self._labels, self._findings = folder, labels, findings
+        self._method = template.get_params()
+        self._work = {name: self._method.pop(name) for name in _WORK}
         # Without its record a model counts as not taught, which the user can mend in seconds.
-        with suppress(OSError, TypeError, ValueError):
-            if self.model_file.is_file():
-                self.lesson = Lesson(**json.loads(folder.own_file("lesson.json").read_bytes()))
+        lesson = folder.recall(_LESSON, lambda fields: Lesson(**fields))
+        self.lesson = lesson if self.model_file.is_file() else None
+        if self.lesson and not self.lesson.numbers:
+            self.lesson = replace(self.lesson, numbers=labels.enrol(self.lesson.actions))
+            folder.keep(_LESSON, vars(self.lesson))
 
     @property
     def model_file(self) -> Path:
         return self._folder.own_file("actions.model")
 
-    def teach(self, entries: Sequence[Entry], job: Job) -> Lesson:
-        """Teach a new model and save it. If that fails or is cancelled, the old one stays."""
+    def teach(
+        self, entries: Sequence[Entry], keys: Sequence[str], options: Options, job: Job
+    ) -> None:
+        """Teach a new model, and search some videos with it.
+
+        The model and its events take the old ones' place together, at the very end. If that is
+        not reached, teaching the same again passes over the videos that were finished.
+        """
+        recognizer, lesson = self._fit(entries, options, job)
+        searched = list(self._search(recognizer, lesson, keys, options, job))
+        job.begin("Saving the model")
+        recognizer.save(self.model_file)
+        self._folder.keep(_LESSON, vars(lesson))
+        for key in searched:
+            self._findings.show(key, lesson.recipe(options, key))
+        self.lesson = lesson
+        self._findings.discard_prepared()
+
+    def search(self, keys: Sequence[str], options: Options, job: Job) -> None:
+        """Detect in videos, and show each one's events as soon as it is done."""
+        if (lesson := self.lesson) is None:
+            raise UsageError("Teach a model first.")
+        recognizer = load(self.model_file, **self._work)
+        for key in self._search(recognizer, lesson, keys, options, job):
+            self._findings.show(key, lesson.recipe(options, key))
+
+    def _fit(
+        self, entries: Sequence[Entry], options: Options, job: Job
+    ) -> tuple[ActionRecognizer, Lesson]:
         if all(entry.mark.is_background for entry in entries):
             raise DataError(["There is nothing to teach yet: mark an action first."])
+        numbers = self._labels.enrol(entry.mark.label for entry in entries)
         job.begin("Reading the marked clips")
         paths = {entry.mark.video: self._folder.path(entry.mark.video) for entry in entries}
 
@@ -83,7 +88,8 @@ class Teacher:
             if done == total:
                 job.begin("Learning the actions")
 
-        recognizer = ActionRecognizer(**self._template.get_params())
+        method: dict[str, Any] = self._method | {"preset": options.preset}
+        recognizer = ActionRecognizer(**method, **self._work)
         examples = [replace(entry.example, video=paths[entry.mark.video]) for entry in entries]
         unread: list[InputError] = []
         recognizer.fit(examples, progress=progress, on_error=unread.append)
@@ -95,73 +101,83 @@ class Teacher:
             raise DataError([*problems, advice])
         for problem in problems:
             job.note(problem)
-        job.begin("Saving the model")
-        recognizer.save(self.model_file)
-        keys = {str(path): key for key, path in paths.items()}
-        lesson = Lesson(
-            secrets.token_hex(8),
-            [_fingerprint(entry.mark) for entry in entries],
-            keys | {clip.digest: keys.get(clip.video, "") for clip in recognizer.model.clips},
-            dict(Counter(clip.label for clip in recognizer.model.clips)),
+        clips, keys = recognizer.model.clips, {str(path): key for key, path in paths.items()}
+        marks = [fingerprint(entry.mark) for entry in entries]
+        return recognizer, Lesson(
+            cache_key(method, marks, [(clip.digest, clip.group) for clip in clips]),
+            marks,
+            keys | {clip.digest: keys.get(clip.video, "") for clip in clips},
+            dict(Counter(clip.label for clip in clips)),
+            numbers,
+            options.preset,
+            {
+                name: vars(info)
+                for name, info in describe_actions(recognizer.model).items()
+                if not is_background(name)
+            },
         )
-        with replacing(self._folder.own_file("lesson.json")) as scratch:
-            scratch.write_text(json.dumps(vars(lesson)), encoding="utf-8")
-        self.lesson = lesson
-        return lesson
 
-    def search(self, keys: Sequence[str], rules: dict[str, Any], job: Job) -> int:
-        """Detect in videos, save each one's events as soon as it is done, and count them all."""
-        if (lesson := self.lesson) is None:
-            raise UsageError("Teach a model first.")
-        work = self._template
-        recognizer, recipe = load_with_recipe(
-            self.model_file,
-            rules | {"lesson": lesson.stamp},
-            jobs=work.jobs,
-            cache=work.cache,
-            scheduler=work.scheduler,
-        )
+    def _search(
+        self,
+        recognizer: ActionRecognizer,
+        lesson: Lesson,
+        keys: Sequence[str],
+        options: Options,
+        job: Job,
+    ) -> Iterator[str]:
+        """Prepare the videos' findings, and yield each key once they are ready."""
         taught = {
             clip.video: lesson.keys.get(clip.video) or lesson.keys.get(clip.digest, "")
             for clip in recognizer.model.clips
         }
-        count, unsearched = 0, {}
+        unsearched = {}
         for key in keys:
             with passing_to(job.note):
                 stamp = self._folder.stamp(key)
-                if self._findings.recall(key, recipe, stamp):
-                    count += len(self._findings.by_video[key].events)
+                if self._findings.has(key, lesson.recipe(options, key), stamp):
+                    yield key
                 else:
                     unsearched[str(self._folder.path(key))] = key, stamp
+        zones = {path: options.zones_of(key) for path, (key, _) in unsearched.items()}
+        for found, refused in _detect(recognizer, zones, options, job):
+            key, stamp = unsearched[found.video]
+            results = [*events_and_ends(found), *refused]
+            results = [_with_keys(r, taught) if isinstance(r, Event) else r for r in results]
+            self._findings.prepare(key, results, lesson.recipe(options, key), stamp)
+            yield key
+
+
+def _detect(
+    recognizer: ActionRecognizer, zones: dict[str, dict[str, Box]], options: Options, job: Job
+) -> Iterator[tuple[Recording, list[Event]]]:
+    """Give what `detect` finds in each video that `zones` names, and what it refuses there."""
+    zoned = {path: own for path, own in zones.items() if own}
+    for paths, plan in (
+        ([path for path in zones if path not in zoned], None),
+        (list(zoned), zoned),
+    ):
+        if not paths:
+            continue
         job.begin("Finding actions")
-        for recording in recognizer.detect_each(
-            unsearched, boxes=True, progress=job.progress, on_error=job.note, **rules
+        asked = EventOptions(
+            boxes=True, zones=plan, min_duration=options.min_duration, min_gap=options.min_gap
+        )
+        first = asked | EventOptions(probabilities=True)
+        for found in recognizer.detect_each(
+            paths, progress=job.progress, on_error=job.note, **first
         ):
-            key, stamp = unsearched[recording.video]
-            events = [_with_keys(event, taught) for event in recording.events]
-            self._findings.put(key, events, recipe, stamp)
-            count += len(events)
-        return count
-
-    def actors(self, key: str, start: float, end: float) -> list[Box]:
-        """Give the area that each moving thing covers in a range, the busiest first."""
-        example = self._folder.example(Mark(key, "actor", start, min(end, start + ACTOR_SECONDS)))
-        recognizer = ActionRecognizer(jobs=self._template.jobs, cache=False)
-        (clip,) = recognizer.extract_clips([example])
-        features = Tracker().link(clip.features)
-        blobs, boxes = features.blobs, []
-        for track, points in Counter(features.points["track"].tolist()).most_common():
-            own = blobs["box"][blobs["track"] == track]
-            if track >= 0 and points >= _FEW_POINTS and len(own):
-                area = np.concatenate([own[:, :2].min(axis=0), own[:, 2:].max(axis=0)])
-                boxes.append(tuple(clip.snippet.geometry.to_source(area).round().tolist()))
-        return boxes[:_MOST_ACTORS]
+            # Confidence does not tell what is refused: the model also names some under a half.
+            second, everything = asked | EventOptions(min_confidence=0), []
+            if found.unnamed.stretches:
+                everything = recognizer.detect(found.video, progress=job.check, **second)
+            named = set(map(_identity, found.events))
+            yield found, [event for event in everything if _identity(event) not in named]
 
 
-def _fingerprint(mark: Mark) -> str:
-    return repr((mark.video, mark.label, mark.start, mark.end, mark.box))
+def _identity(event: Event) -> Hashable:
+    return event.zone, event.track, event.start, event.end, event.label
 
 
-def _with_keys(event: Event, keys: dict[str, str]) -> Event:
+def _with_keys(event: Event, keys: Mapping[str, str]) -> Event:
     clips = tuple(replace(clip, video=keys[clip.video]) for clip in event.evidence)
     return replace(event, evidence=clips)

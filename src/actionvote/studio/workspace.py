@@ -1,24 +1,24 @@
 """Everything that the studio knows about one folder, and the steps that join its parts."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
+from actionvote.datasets.example import is_background
 from actionvote.errors import DataError
 from actionvote.recognizer.recognizer import ActionRecognizer
-from actionvote.results.types import Event
 from actionvote.runtime.threads import count_jobs
-from actionvote.studio import review
 from actionvote.studio.findings import Findings, LatestFindings
 from actionvote.studio.folder import Folder
 from actionvote.studio.jobs import Job, Jobs
-from actionvote.studio.labels import Labels
+from actionvote.studio.labels import Edit, Labels
 from actionvote.studio.marks import Mark
+from actionvote.studio.options import Options
 from actionvote.studio.teacher import Teacher
+from actionvote.studio.truth import Kind, Proposal, Truth, truth_of
 
-Settled = list[tuple[Event, Mark | None]]
-"""A video's events, each with the mark that speaks for it."""
+_OPTIONS = "options.json"
 
 
 class Workspace:
@@ -28,60 +28,110 @@ class Workspace:
         self.folder = folder
         self.labels = Labels(folder, table)
         self.findings = LatestFindings(folder)
-        self.teacher = Teacher(folder, self.findings, template)
+        self.teacher = Teacher(folder, self.labels, self.findings, template)
         self.jobs, self.threads = Jobs(), count_jobs(template.jobs)
-        self._settled: dict[str, tuple[Findings, list[Mark], Settled]] = {}
+        self.options = folder.recall(_OPTIONS, Options.from_json) or Options()
+        if template.preset != Options.preset:
+            self.options = replace(self.options, preset=template.preset)
+        self.matches: dict[str, list[Proposal]] = {}
+        """What looks like the last mark that was asked about, by video. Replaced, never changed."""
+        self._truths: dict[str, tuple[object, Truth]] = {}
+        self._revision = 0
 
-    def settled(self, keys: Sequence[str] | None = None) -> dict[str, Settled]:
-        """Give the events of those of the videos that have been searched, by default of all."""
-        marked, searched, settled = self.labels.now().by_video, self.findings.by_video, {}
+    @property
+    def revision(self) -> str:
+        """What changes whenever anything does that the page shows."""
+        lesson = self.teacher.lesson
+        parts = self.labels.now().revision, self.findings.revision, lesson and lesson.stamp
+        return ".".join(map(str, (*parts, self._revision)))
+
+    def truths(self, keys: Sequence[str] | None = None) -> dict[str, Truth]:
+        """Give the timelines of some videos, by default of all."""
+        marked, roster = self.labels.now().by_video, self.labels.roster
+        searched, matched, truths = self.findings.by_video, self.matches, {}
         for key in self.folder.videos if keys is None else keys:
-            if (found := searched.get(key)) is None:
-                continue
-            marks, known = marked.get(key, []), self._settled.get(key)
-            if known is None or known[0] is not found or known[1] != marks:
-                pairs = list(zip(found.events, review.settle(found, marks), strict=True))
-                known = self._settled[key] = found, marks, pairs
-            settled[key] = known[2]
-        return settled
+            marks, found, matches = marked.get(key, []), searched.get(key), matched.get(key, [])
+            names = roster.names(found.recipe.options["numbers"]) if found else {}
+            basis, known = (marks, found, names, matches), self._truths.get(key)
+            if known is None or known[0] != basis:
+                events = list(_proposed(found, names)) if found else []
+                known = self._truths[key] = basis, truth_of(marks, events, matches)
+            truths[key] = known[1].refusing(self.options.min_confidence)
+        return truths
 
-    def judge(self, number: int, verdict: Mark) -> Mark | None:
-        """Record the verdict on an event, in the place of any earlier verdict on it."""
-        events = self.settled([verdict.video]).get(verdict.video, [])
-        event, earlier = events[number] if number < len(events) else (None, None)
-        if event is None or review.span_of(event) != verdict.reviewed:
-            raise DataError(["That event is from an earlier search. Nothing was changed."])
-        # An earlier model's longer event may have had a verdict that also covers other events.
-        alone = earlier and earlier.reviewed and sum(mark is earlier for _, mark in events) == 1
-        replaced = earlier if alone else None
-        verdict = replace(
-            verdict, end=min(verdict.span[1], self.folder.open(verdict.video).duration)
-        )
-        if verdict.is_background:
-            marks = self.labels.now().by_video.get(verdict.video, [])
-            verdict = review.spare_actions(verdict, [m for m in marks if m != replaced])
-        verb = {"accepted": "Accept", "relabelled": "Relabel", "rejected": "Reject"}
-        title = f"{verb[review.status(event, verdict)]} {event.label}"
-        return self.labels.edit(title, replaced, verdict)
+    def is_outdated(self, key: str, found: Findings) -> bool:
+        """Tell whether findings come from another model than the present one, or other options."""
+        lesson = self.teacher.lesson
+        return lesson is None or found.recipe != lesson.recipe(self.options, key)
 
-    def teach(self, first: str | None, rules: dict[str, Any]) -> None:
+    def moves(self) -> dict[str, str]:
+        """Pair each marked video that is gone with the one unmarked video that has its name."""
+        now, unmarked, gone = self.labels.now(), defaultdict(list), defaultdict(set)
+        for key, path in self.folder.videos.items():
+            if key not in now.by_video:
+                unmarked[path.name].append(key)
+        for entry in now.contents.entries:
+            if entry.mark.video not in self.folder.videos:
+                gone[entry.example.file.name].add(entry.mark.video)
+        return {
+            keys.pop(): unmarked[name][0]
+            for name, keys in gone.items()
+            if len(keys) == len(unmarked[name]) == 1
+        }
+
+    def scan(self) -> None:
+        """Look for videos that were added, changed or removed."""
+        self.folder.scan()
+        self.findings.refresh()
+
+    def choose(self, options: Options) -> None:
+        """Take and keep other options."""
+        self.options = options.checked()
+        self.folder.keep(_OPTIONS, asdict(options))
+        self._revision += 1
+
+    def judge(self, number: int, verdict: Mark) -> Edit | None:
+        """Record the verdict on a proposal."""
+        proposals = self.truths([verdict.video])[verdict.video].proposals
+        judged = [p.event for p in proposals if (p.number, p.span) == (number, verdict.reviewed)]
+        if not judged:
+            raise DataError(["That event is no longer waiting. Nothing was changed."])
+        end = min(verdict.span[1], self.folder.open(verdict.video).duration)
+        verb = "Accept" if verdict.label == judged[0].label else "Relabel"
+        title = f"{'Reject' if is_background(verdict.label) else verb} {judged[0].label}"
+        return self.labels.edit(title, None, replace(verdict, end=end))
+
+    def teach(self, first: str | None = None) -> None:
         """Start teaching. Then search again wherever there are events, in video `first` first."""
         if problems := self.labels.now().contents.problems:
             raise DataError(problems)
-        entries = self.labels.teachable()
+        entries, options = self.labels.teachable(), self.options
+        searched = sorted(self.findings.by_video, key=lambda key: key != first)
 
         def work(job: Job) -> str:
-            self.teacher.teach(entries, job)
-            if searched := sorted(self.settled(), key=lambda key: key != first):
-                return f"Taught again. {self._search(searched, rules, job)}"
-            return "The model is ready."
+            self.teacher.teach(entries, searched, options, job)
+            return (
+                f"Taught again. {self._to_review(searched)}" if searched else "The model is ready."
+            )
 
         self.jobs.start(work)
 
-    def search(self, keys: Sequence[str], rules: dict[str, Any]) -> None:
+    def search(self, keys: Sequence[str]) -> None:
         """Start detecting in videos."""
-        self.jobs.start(lambda job: self._search(keys, rules, job))
 
-    def _search(self, keys: Sequence[str], rules: dict[str, Any], job: Job) -> str:
-        count = self.teacher.search(keys, rules, job)
-        return f"Found {count:,} event{'' if count == 1 else 's'}."
+        def work(job: Job) -> str:
+            self.teacher.search(keys, self.options, job)
+            return self._to_review(keys)
+
+        self.jobs.start(work)
+
+    def _to_review(self, keys: Sequence[str]) -> str:
+        proposals = (each for truth in self.truths(keys).values() for each in truth.proposals)
+        count = sum(each.kind == "found" for each in proposals)
+        return f"Found {count:,} event{'' if count == 1 else 's'} to review."
+
+
+def _proposed(found: Findings, names: dict[str, str]) -> Iterator[Proposal]:
+    for number, event in found.events.items():
+        kind: Kind = "refused" if number in found.refused else "found"
+        yield Proposal(replace(event, label=names[event.label]), number, kind)

@@ -53,7 +53,6 @@ const ICONS = {
   plus: "M12 5v14M5 12h14",
   minus: "M5 12h14",
   fit: "M4 6v12M20 6v12M8 12h8",
-  pencil: "M4 20l1-4L16 5l3 3L8 19z",
   refresh: "M20 5v5h-5M19.5 10A8 8 0 1 0 19 16",
   film: "M4 5h16v14H4zM8 5v14M16 5v14M4 10h4M4 14h4M16 10h4M16 14h4",
   warning: "M12 4 3 20h18zM12 10v4M12 17v.1",
@@ -80,6 +79,26 @@ export function iconButton(name, title, onclick, { key, ...attributes } = {}) {
   });
 }
 
+/** A text field whose content is used on Enter. */
+export function nameField(selector, attributes, use) {
+  const input = h(selector, { maxlength: 80, autocomplete: "off", ...attributes });
+  input.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing || !input.value.trim()) return;
+    event.stopPropagation();
+    use(input.value);
+  });
+  return input;
+}
+
+export function checkbox(text, checked, change, attributes) {
+  const onchange = ({ target }) => {
+    target.blur();
+    change(target.checked);
+  };
+  const box = h("input", { type: "checkbox", checked, onchange });
+  return h("label.option", { ...attributes }, box, h("span", text));
+}
+
 export const emptyState = (symbol, title, ...rest) =>
   h("div.empty", icon(symbol), h("h3", title), rest);
 
@@ -97,8 +116,8 @@ export function freshContext(canvas) {
   return { context, width, height };
 }
 
-/** Follow a press on an element, which ends either as a click or as a drag. */
-export function followPointer(press, { click, drag, drop }) {
+/** Follow a press on an element, which ends either as a click or as a drag, and then `ends`. */
+export function followPointer(press, { click, drag, drop, ends }) {
   const element = press.currentTarget;
   const finished = new AbortController();
   const on = (name, handle) => element.addEventListener(name, handle, { signal: finished.signal });
@@ -109,5 +128,8 @@ export function followPointer(press, { click, drag, drop }) {
     if (dragged) drag(event);
   });
   on("pointerup", () => (dragged ? drop : click)?.());
-  on("lostpointercapture", () => finished.abort());
+  on("lostpointercapture", () => {
+    finished.abort();
+    ends?.();
+  });
 }

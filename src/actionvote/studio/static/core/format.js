@@ -16,6 +16,13 @@ export function clock(seconds, decimals = 2) {
   return `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}:${rest}`;
 }
 
+/** Read `62.5`, `1:02.5` or `0:01:02,5`. Anything else gives null. */
+export function parseClock(text) {
+  if (!/^(\d+:){0,2}\d+([.,]\d*)?$/.test(text.trim())) return null;
+  const parts = text.replace(",", ".").split(":");
+  return parts.reduce((seconds, part) => 60 * seconds + Number(part), 0);
+}
+
 export function range({ start, end }) {
   if (!start && end == null) return "Whole video";
   return `${clock(start ?? 0, 1)} – ${end == null ? "end" : clock(end, 1)}`;
@@ -28,26 +35,18 @@ export const counted = (count, noun) =>
 
 export const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
 
-/** A file's name, shortened in the middle if need be: names in a series differ at the end. */
-export function fileTag(path) {
-  const letters = [...fileName(path).replace(/\s/g, " ")];
-  const tail = letters.splice(-10).join("");
-  return h("span.file", { dir: "auto" }, h("span.name", letters.join("")), h("span", tail));
-}
-
 export function colorOf(label) {
   const { actions, palette } = state.summary;
-  const place = actions.findIndex((action) => action.name === label);
-  return place < 0 ? "#8a93a3" : palette[place % palette.length];
+  const action = actions.find(({ name }) => name === label);
+  return action ? palette[action.place % palette.length] : "#8a93a3";
 }
 
 export const tag = (label) =>
   h(
     "span.tag",
     { "--color": colorOf(label), title: label },
-    h("span.name", { dir: "auto" }, label),
+    h("span.wrapped", { dir: "auto" }, label),
   );
 
-/** The label that an event has after its review. */
-export const finalLabel = (event) =>
-  event.status === "relabelled" ? event.verdict.label : event.label;
+/** A proposal's confidence. A match's score is no chance, so it only orders them. */
+export const certainty = ({ kind, confidence }) => (kind === "similar" ? "?" : percent(confidence));

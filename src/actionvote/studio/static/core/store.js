@@ -7,13 +7,19 @@ export const state = {
   offline: false,
   saving: 0, // changes on their way to the table
   toast: null,
-  rules: {}, // the options of a search that the user has set
+  queue: "found", // the kind of proposals under review: "found", "refused" or "similar"
+  exporting: { format: "csv", unreviewed: "true", videos: "all" },
+  naming: false, // whether the actions' names are being edited
+  zoning: false, // whether a drag on the picture draws a zone
+  zone: null, // the box of that drag
 
   key: null, // the chosen video
   video: null, // its size, duration and frame times, once it is open
   failure: null, // or why it cannot be shown
   marks: [],
-  events: [],
+  faults: {}, // what is wrong with any of them, by its place among them
+  events: [], // what is proposed in the time that the marks leave open
+  curves: null, // each action's probability over time
 
   frame: 0, // the playhead
   picture: null, // the frame on screen, which follows the playhead
@@ -69,8 +75,15 @@ export const videoEntry = (key) => state.summary.videos.find((video) => video.ke
 export const shownDraft = () =>
   state.video && state.draft?.video === state.key && !state.visiting ? state.draft : null;
 
+export const queued = () => state.summary.queues[state.queue];
+
+export const isSearched = () => state.summary.videos.some((video) => video.search);
+
+export const faultOf = (mark) => state.faults[state.marks.indexOf(mark)];
+
 export const total = (field) => state.summary.videos.reduce((sum, video) => sum + video[field], 0);
 
+/** Options: `error`, `lasting`, the number of the step to `undo`, and how to `restore` a draft. */
 export function say(text, options = {}) {
   update({ toast: { text, ...options } });
 }

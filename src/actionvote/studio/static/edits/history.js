@@ -1,29 +1,40 @@
 // Undo and redo, which also show the place that they changed.
 
-import { say, state } from "../core/store.js";
-import { chooseVideo, clearDraft } from "./marking.js";
+import { fileName } from "../core/format.js";
+import { same, say, state, videoEntry } from "../core/store.js";
+import { framesOf, seek } from "../player/player.js";
+import { reveal } from "../timeline/view.js";
+import { chooseVideo, clearDraft } from "./draft.js";
 import { selectEvent } from "./reviewing.js";
 import { save } from "./saving.js";
 
-export const undo = () => travel("undo", "Undone");
+/** Take back the step with this `number`, or the last. */
+export const undo = (number) => travel("undo", { number }, "Undone");
 
-export const redo = () => travel("redo", "Redone");
+export const redo = () => travel("redo", {}, "Redone");
 
-function travel(path, done) {
+function travel(path, body, done) {
   save(
     path,
-    () => ({}),
+    () => body,
     async (step) => {
       if (!step) return say(`There is nothing to ${path}.`);
-      say(`${done}: ${step.title}`);
       if (state.draft?.mark) clearDraft();
-      const { video, reviewed, box } = step.mark;
-      if (!reviewed || state.step !== "review" || !(await chooseVideo(video))) return;
-      const events = state.events.filter(
-        ({ start, end }) => start === reviewed[0] && end === reviewed[1],
-      );
-      const event = events.find((other) => String(other.box) === String(box)) ?? events[0];
-      if (event) await selectEvent(event);
+      const mark = step.after ?? step.before;
+      const video = videoEntry(mark?.video);
+      const elsewhere = video && video.key !== state.key;
+      say(`${done}: ${step.title}${elsewhere ? `, in ${fileName(video.name)}` : ""}`);
+      if (video && (!elsewhere || (await chooseVideo(video.key)))) await show(mark);
     },
   );
+}
+
+function show(mark) {
+  const returned = state.events.filter(({ start, end }) => same([start, end], mark.reviewed));
+  const event = returned.find(({ box }) => same(box, mark.box)) ?? returned[0];
+  if (event && state.step === "review") return selectEvent(event);
+  if (state.event) clearDraft();
+  if (!state.video) return;
+  reveal(mark);
+  seek(framesOf(mark)[0]);
 }

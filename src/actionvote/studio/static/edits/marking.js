@@ -1,39 +1,19 @@
-// Making and changing marks. The range and box in hand are the draft.
+// Making and changing marks and actions.
 
-import { get } from "../core/api.js";
 import { counted, range } from "../core/format.js";
-import { same, say, shownDraft, state, update, watch } from "../core/store.js";
-import { framesOf, openVideo, pause, seek, timeOf } from "../player/player.js";
+import { same, say, shownDraft, state, update } from "../core/store.js";
+import { framesOf, pause, seek, timeOf } from "../player/player.js";
 import { reveal } from "../timeline/view.js";
-import { save } from "./saving.js";
-
-export function clearDraft() {
-  update({ draft: null, event: null, visiting: null, loop: null });
-}
-
-export function chooseVideo(key) {
-  clearDraft();
-  return openVideo(key);
-}
-
-/** Change the draft, or begin one. */
-export function reshapeDraft(changes) {
-  if (!state.video) return;
-  if (!shownDraft()) clearDraft();
-  const draft = { video: state.key, start: null, end: null, box: null, ...state.draft, ...changes };
-  update({ draft, ...(state.event ? {} : { step: "mark" }) });
-  if (state.loop)
-    update({ loop: draft.end == null ? null : { start: draft.start, end: draft.end } });
-}
+import { clearDraft, reshapeDraft } from "./draft.js";
+import { announce, change, save } from "./saving.js";
 
 /** Make the playhead's frame the draft's first (`"start"`) or last (`"end"`). */
 export function setEdge(edge) {
   if (!state.video) return;
   const [start, end] = [timeOf(state.frame), timeOf(state.frame + 1)];
-  const crossed = (draft) =>
-    edge === "start" ? start >= (draft?.end ?? Infinity) : end <= (draft?.start ?? 0);
-  if (crossed(shownDraft())) {
-    if (edge === "end" || state.event)
+  const draft = shownDraft();
+  if (edge === "start" ? start >= (draft?.end ?? Infinity) : end <= (draft?.start ?? 0)) {
+    if (edge === "end" || state.event || draft.mark)
       return say("A range must end after it starts.", { error: true });
     clearDraft();
   }
@@ -41,10 +21,16 @@ export function setEdge(edge) {
   commitDraft();
 }
 
+/** As `setEdge`, but a saved mark is left as it is, and a new one begun. */
+export function setNewEdge(edge) {
+  if (state.draft?.mark) clearDraft();
+  setEdge(edge);
+}
+
 export function markWholeVideo() {
   if (!state.video || state.event) return;
+  if (state.draft?.end != null) clearDraft();
   reshapeDraft({ start: 0, end: state.video.duration });
-  commitDraft();
 }
 
 export function removeBox() {
@@ -85,9 +71,11 @@ export function commitDraft(label) {
       after: { ...before, ...Object.fromEntries(changes), ...(label && { label }) },
     };
   };
-  save("marks", body, (mark) => {
-    successors.set(before, mark);
-    if (state.draft === draft) update({ draft: draftOf(mark) });
+  save("marks", body, (step) => {
+    if (!step) return;
+    announce(step, `Changed to ${step.after.label}, ${range(step.after)}`);
+    successors.set(before, step.after);
+    if (state.draft === draft) update({ draft: draftOf(step.after) });
   }).then((saved) => saved || state.draft !== draft || clearDraft());
 }
 
@@ -97,53 +85,44 @@ export async function nameDraft(label) {
   if (draft?.mark) return commitDraft(label);
   if (draft?.end == null) return say("First mark a range: drag on the timeline, or press I and O.");
   // Marking can go on at once. If the save fails, the range comes back.
-  clearDraft();
-  const announce = (mark) => say(`Marked ${mark.label}, ${range(mark)}`, { undo: true });
-  if (!(await save("marks", () => ({ after: { ...draft, label } }), announce)) && !state.draft)
+  clearDraft({ saved: true });
+  const tell = (step) => announce(step, `Marked ${step.after.label}, ${range(step.after)}`);
+  if (!(await save("marks", () => ({ after: { ...draft, label } }), tell)) && !state.draft)
     update({ draft });
 }
 
 export function deleteMark(mark = shownDraft()?.mark) {
   if (!mark) return;
-  clearDraft();
+  if (state.draft?.mark) clearDraft();
   save(
     "marks",
     () => ({ before: latest(mark) }),
-    () => say(`Deleted ${mark.label}, ${range(mark)}`, { undo: true }),
+    (step) => announce(step, `Deleted ${mark.label}, ${range(mark)}`),
   );
 }
 
-export function renameAction(old, name) {
+/** Changes to many rows, after which a mark in hand may no longer be as it was. */
+function changeMany(...request) {
   if (state.draft?.mark) clearDraft();
-  save(
-    "rename",
-    () => ({ old, new: name }),
-    () => say(`Renamed ${old}`, { undo: true }),
-  );
+  change(...request);
 }
 
-export function labelBySubfolder() {
-  save(
-    "subfolders",
-    () => ({}),
-    (count) => say(`Added ${counted(count, "mark")}`, { undo: count > 0 }),
-  );
-}
+export const renameAction = (old, name) =>
+  changeMany("rename", { old, new: name }, () => `Renamed ${old} to ${name}`);
 
-// Suggest actors once a range has been left alone for a moment.
-let [suggestedFor, timer] = [null, null];
-watch(["draft"], () => {
-  const { draft, event } = state;
-  const wanted =
-    draft?.end == null || event ? null : { video: draft.video, start: draft.start, end: draft.end };
-  if (same(wanted, suggestedFor)) return;
-  suggestedFor = wanted;
-  update({ actors: [] });
-  clearTimeout(timer);
-  if (!wanted) return;
-  timer = setTimeout(async () => {
-    const { video, ...seconds } = wanted;
-    const actors = await get(`videos/${video}/actors`, seconds).catch(() => []);
-    if (wanted === suggestedFor) update({ actors });
-  }, 400);
-});
+export const dropAction = (name) => change("drop", { name }, () => `Removed ${name}`);
+
+export const labelBySubfolder = () =>
+  change("subfolders", {}, (rows) => `Added ${counted(rows, "mark")}`);
+
+export const setScored = (scored) =>
+  changeMany("scored", { video: state.key, scored }, () =>
+    scored ? "All unmarked time in this video is now background." : "Unmarked time is open again.",
+  );
+
+export const followMoves = () => change("relink", {}, (rows) => `Moved ${counted(rows, "mark")}`);
+
+export const bringBack = () =>
+  changeMany("bring-back", {}, (rows) => `Brought back ${counted(rows, "change")}`);
+
+export const letGo = () => save("let-go", () => ({}));

@@ -1,7 +1,8 @@
-// Sends changes to the label table, one at a time and in the order in which they were made.
+// Sends changes to the folder, one at a time and in the order in which they were made.
 
 import { post } from "../core/api.js";
-import { complain, state, update } from "../core/store.js";
+import { counted } from "../core/format.js";
+import { complain, say, state, update } from "../core/store.js";
 import { sync } from "../core/sync.js";
 
 let queue = Promise.resolve();
@@ -28,5 +29,26 @@ export function save(path, body, then) {
   });
   return queue;
 }
+
+/** Tell of a step on one mark, and of any others that had to make room for it. */
+export function announce(step, text) {
+  const others = step.rows > 1 ? `. ${counted(step.rows - 1, "other mark")} changed with it.` : "";
+  say(text + others, { undo: step.number });
+}
+
+/** Save a change, and tell what `describe` makes of the number of its rows. */
+export const change = (path, body, describe) =>
+  save(
+    path,
+    () => body,
+    (step) => (step ? say(describe(step.rows), { undo: step.number }) : say("Nothing to change.")),
+  );
+
+/** Change some of the folder's options. `changes` may be a function of those that there are. */
+export const choose = (changes) =>
+  save("options", () => {
+    const { options } = state.summary;
+    return { ...options, ...(changes instanceof Function ? changes(options) : changes) };
+  });
 
 addEventListener("beforeunload", (event) => state.saving && event.preventDefault());

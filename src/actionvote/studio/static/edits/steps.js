@@ -4,28 +4,33 @@ import { post } from "../core/api.js";
 import { complain, say, state, update, watch } from "../core/store.js";
 import { sync } from "../core/sync.js";
 import { pause } from "../player/player.js";
-import { clearDraft } from "./marking.js";
-import { moveInQueue } from "./reviewing.js";
+import { clearDraft } from "./draft.js";
+import { chooseQueue } from "./reviewing.js";
 
 export const STEPS = { mark: "Mark", teach: "Teach", review: "Review", export: "Export" };
+
+const KEPT = {
+  teach: "The model and its events are as they were.",
+  search: "The videos that were finished are kept.",
+};
 
 export function goTo(step) {
   if (state.event || state.draft?.mark) {
     pause();
     clearDraft();
   }
-  update({ step });
-  if (step === "review") moveInQueue(1);
+  update({ step, zoning: false });
+  if (step === "review") chooseQueue(state.summary.queues.similar.length ? "similar" : "found");
 }
 
-let awaited = null; // the number of the job that this page started
+let awaited = null; // the job that this page started: its number and its address
 
 async function start(path, body) {
   if (state.job?.busy) return;
   const number = (state.job?.number ?? 0) + 1;
   try {
-    await post(path, { ...body, rules: state.rules });
-    awaited = number;
+    await post(path, body);
+    awaited = { number, path };
   } catch (error) {
     complain(error);
   }
@@ -49,13 +54,14 @@ export const cancel = () => post("cancel").then(sync, complain);
 
 function finish() {
   const { job } = state;
-  if (!job || job.busy || job.number !== awaited) return;
+  if (!job || job.busy || job.number !== awaited?.number) return;
+  const { path } = awaited;
   awaited = null;
-  if (job.state === "cancelled") say("Cancelled. What was finished is kept.");
+  if (job.state === "cancelled") say(`Cancelled. ${KEPT[path]}`);
   if (job.state !== "done") return;
   say(job.result);
   const waiting = state.step === "teach" || (state.step === "review" && !state.event);
-  if (waiting && state.summary.queue.length) goTo("review");
+  if (waiting && state.summary.queues.found.length) chooseQueue("found");
 }
 
 watch(["job"], finish);

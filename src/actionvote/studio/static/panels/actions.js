@@ -1,9 +1,9 @@
-// The list from which a range or an event gets its action, and the field for a new one.
+// The actions from which a range or an event gets its label, and their names.
 
-import { h, iconButton, kbd, live } from "../core/dom.js";
-import { BACKGROUND, counted, finalLabel, tag } from "../core/format.js";
+import { h, iconButton, kbd, live, nameField } from "../core/dom.js";
+import { BACKGROUND, colorOf, counted, tag } from "../core/format.js";
 import { shownDraft, state, update } from "../core/store.js";
-import { nameDraft, renameAction } from "../edits/marking.js";
+import { dropAction, nameDraft, renameAction } from "../edits/marking.js";
 import { judge } from "../edits/reviewing.js";
 
 export const giveName = (label) => (state.event ? judge(label) : nameDraft(label));
@@ -12,16 +12,6 @@ export function focusNewAction() {
   if (!state.event) update({ step: "mark" });
   // The panel is put on the page once the update has gone round.
   queueMicrotask(() => document.querySelector("input.new-action")?.focus());
-}
-
-function nameField(selector, attributes, use) {
-  const input = h(selector, { maxlength: 80, autocomplete: "off", ...attributes });
-  input.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.isComposing || !input.value.trim()) return;
-    event.stopPropagation();
-    use(input.value);
-  });
-  return input;
 }
 
 export function newActionField() {
@@ -38,58 +28,42 @@ export function newActionField() {
   return h("label.field", field, kbd("Enter"));
 }
 
-function choice(name, key, count) {
-  const current = state.event ? finalLabel(state.event) : state.draft?.mark?.label;
+function choice(name, key, title) {
+  const current = (state.event ?? state.draft?.mark)?.label;
   return h(
     "button.choice",
-    { onclick: () => giveName(name), "aria-pressed": name === current },
+    { onclick: () => giveName(name), "aria-pressed": name === current, title },
     tag(name),
-    count > 0 && h("span.quiet", { "aria-hidden": true }, counted(count, "mark")),
     key && kbd(key),
   );
 }
 
-/** For marking: every action with its count and a way to rename it, and background. */
-export function actionList() {
-  return h(
-    "div.choices",
-    live(["summary", "draft"], () => {
-      const { actions, background } = state.summary;
-      const rows = actions.map(({ name, marks }, place) => {
-        const row = h(
-          "div.row",
-          choice(name, place < 9 && String(place + 1), marks),
-          marks > 0 && iconButton("pencil", `Rename ${name}`, () => rename(row, name)),
-        );
-        return row;
-      });
-      const none = h(
-        "div.row",
-        { title: "Motion that is none of your actions" },
-        choice(BACKGROUND, "0", background),
-      );
-      return [rows, actions.length + background > 0 && none];
+/** Every action with its key. A review has a button of its own for `background`. */
+export const actionChips = ({ background }) =>
+  h(
+    "div.chips",
+    live(["summary", "event", "draft"], () => {
+      const { actions } = state.summary;
+      return [
+        actions.map(({ name, place }) => choice(name, place < 9 && String(place + 1))),
+        background && actions.length > 0 && choice(BACKGROUND, "0", "None of your actions"),
+      ];
     }),
   );
-}
 
-function rename(row, name) {
-  const usual = [...row.children];
-  const field = nameField("input", { value: name, "aria-label": "New name" }, (text) => {
-    field.blur();
-    if (text !== name) renameAction(name, text);
+/** A field for each action's name. One that is not in use can be taken off the list. */
+export function actionNames() {
+  const { actions, model } = state.summary;
+  return actions.map(({ name, marks }) => {
+    const attributes = { value: name, "aria-label": `Rename ${name}` };
+    const field = nameField("input", attributes, () => field.blur());
+    field.addEventListener("change", () => renameAction(name, field.value));
+    return h(
+      "div.line.named",
+      h("label.tag", { "--color": colorOf(name) }, field),
+      marks || model?.actions.includes(name)
+        ? h("span.quiet", counted(marks, "mark"))
+        : iconButton("close", `Remove ${name}`, () => dropAction(name)),
+    );
   });
-  field.addEventListener("blur", () => queueMicrotask(() => row.replaceChildren(...usual)));
-  row.replaceChildren(field);
-  field.select();
-}
-
-/** For reviewing: just the names. */
-export function actionChips() {
-  return h(
-    "div.chips",
-    live(["summary", "event"], () =>
-      state.summary.actions.map(({ name }, place) => choice(name, place < 9 && String(place + 1))),
-    ),
-  );
 }

@@ -1,14 +1,18 @@
-// Step 4: download the events and the model.
+// Step 4: download what is on the timelines, and the model.
 
 import { request } from "../core/api.js";
 import { button, emptyState, h, live } from "../core/dom.js";
 import { counted } from "../core/format.js";
-import { complain, say, state, total, videoEntry } from "../core/store.js";
+import { complain, say, state, total, update } from "../core/store.js";
 import { hint, panel, section, towardsModel } from "./parts.js";
-import { searchButtons } from "./teach.js";
 
 const FORMATS = {
   csv: ["Spreadsheet (CSV)", "One row for each event. Opens in Excel."],
+  summary: [
+    "Summary table",
+    "How often, how long and how soon each action happened in each video.",
+  ],
+  frames: ["Frame table", "One row for each frame, and a column of 0 and 1 for each action."],
   vtt: ["Subtitles (WebVTT)", "Shows the actions in a video player."],
   boris: ["BORIS", "Rows to paste into an observation."],
   jsonl: ["JSON Lines", "One object for each event, for programs."],
@@ -16,65 +20,84 @@ const FORMATS = {
   mot: ["MOT", "The actor’s box in every frame."],
 };
 
-const chosen = { format: "csv", videos: "all", unreviewed: "true" };
-
 export function exportPanel() {
   const content = () =>
-    state.summary.model || searched().length
+    exportable().length
       ? [events(), model()]
       : emptyState(
           "film",
           "Nothing to export yet",
-          h("p", "The model, and the events that it finds, can be saved from here."),
+          h("p", "Your marks, the model and the events that it finds can be saved from here."),
         );
   return panel(
     "Export",
-    [h("div.heading", h("h2", "Export")), live(["summary", "key"], content)],
+    [h("div.heading", h("h2", "Export")), live(["summary", "key", "exporting"], content)],
     live(["summary", "job", "video"], nextStep),
   );
 }
 
-const searched = () => state.summary.videos.filter((video) => video.events != null);
+const exportable = () =>
+  state.summary.videos.filter(({ search, marks, scored }) => search || marks || scored);
 
-function option(name, value, text, detail) {
-  const onchange = () => (chosen[name] = value);
-  return h(
-    "label.option",
-    h("input", { type: "radio", name, checked: chosen[name] === value, onchange }),
-    h("span", text, detail && h("span.quiet", detail)),
-  );
+const canChoose = () =>
+  exportable().length > 1 && exportable().some(({ key }) => key === state.key);
+
+function option(name, value, text) {
+  const onchange = () => update({ exporting: { ...state.exporting, [name]: value } });
+  const checked = state.exporting[name] === value;
+  return h("label.option", h("input", { type: "radio", name, checked, onchange }), h("span", text));
 }
 
 function events() {
-  if (!searched().length)
-    return section("Events", hint("There are none yet. Let the model search a video."));
-  const outdated = searched().filter((video) => video.outdated).length;
-  const canChoose = searched().length > 1 && videoEntry(state.key)?.events != null;
-  if (!canChoose) chosen.videos = "all";
+  const waiting = total("found");
   return [
-    outdated > 0 &&
-      h("p.card.warned", `The events of ${counted(outdated, "video")} come from an earlier model.`),
+    gaps(),
     section(
       "Events as",
-      Object.entries(FORMATS).map(([format, texts]) => option("format", format, ...texts)),
+      h(
+        "div.formats",
+        Object.entries(FORMATS).map(([name, [text]]) => option("format", name, text)),
+      ),
+      hint(FORMATS[state.exporting.format][1]),
     ),
     section(
       "Which events",
       option(
         "unreviewed",
         "true",
-        "All, with my corrections",
-        total("open") && `${counted(total("open"), "event")} not reviewed yet`,
+        waiting ? `My marks, and ${counted(waiting, "event")} not reviewed yet` : "All",
       ),
-      option("unreviewed", "false", "Only those that I have confirmed"),
+      option("unreviewed", "false", "Only those that I have marked or confirmed"),
     ),
-    canChoose &&
+    canChoose() &&
       section(
         "From",
-        option("videos", "all", `All ${searched().length} searched videos`),
+        option("videos", "all", `All ${exportable().length} marked or searched videos`),
         option("videos", "one", "This video"),
       ),
   ];
+}
+
+/** What would make a count in the export misleading. */
+function gaps() {
+  const count = (test) => exportable().filter(test).length;
+  const [outdated, unsearched] = [
+    count(({ outdated }) => outdated),
+    count(({ search, scored }) => !search && !scored),
+  ];
+  const { absent } = state.summary.table;
+  const lines = [
+    outdated && `${counted(outdated, "video")}: searched with an earlier model or other options.`,
+    unsearched && `${counted(unsearched, "video")}: not searched, so only your marks are there.`,
+    absent && `${counted(absent, "mark")}: left out, as their videos are not in this folder.`,
+  ].filter(Boolean);
+  return (
+    lines.length > 0 &&
+    h(
+      "div.card.warned",
+      lines.map((line) => h("p", line)),
+    )
+  );
 }
 
 function model() {
@@ -91,34 +114,34 @@ function model() {
 }
 
 function nextStep() {
-  if (!state.summary.model && !searched().length) return towardsModel();
+  if (!state.summary.model && !exportable().length) return towardsModel();
   const downloadEvents = () => {
-    const { format, unreviewed, videos } = chosen;
+    const { videos, ...query } = state.exporting;
     download("export/events", {
-      format,
-      unreviewed,
-      ...(videos === "one" && { video: state.key }),
+      ...query,
+      ...(videos === "one" && canChoose() && { video: state.key }),
     });
   };
   return [
     button("Download the model", () => download("export/model"), {
       disabled: !state.summary.model,
     }),
-    searched().length
-      ? button("Download the events", downloadEvents, { kind: "primary" })
-      : searchButtons().at(-1),
+    button("Download the events", downloadEvents, { kind: "primary" }),
   ];
 }
 
 async function download(path, query) {
   try {
-    say("Preparing the file…");
+    say("Preparing the file…", { lasting: true });
     const response = await request(path, query);
     const [, name] = response.headers.get("Content-Disposition").split('"');
+    const leftOut = JSON.parse(response.headers.get("Left-Out") ?? "[]");
     const href = URL.createObjectURL(await response.blob());
     h("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
-    say(`Downloaded ${name}`);
+    if (leftOut.length)
+      say([`Downloaded ${name}, without:`, ...leftOut].join("\n"), { error: true });
+    else say(`Downloaded ${name}`);
   } catch (error) {
     complain(error);
   }

@@ -1,40 +1,48 @@
 // Step 1: say when, who and what.
 
-import { button, h, iconButton, live } from "../core/dom.js";
+import { button, checkbox, h, icon, iconButton, live } from "../core/dom.js";
 import { counted, range, tag } from "../core/format.js";
-import { same, shownDraft, state, total } from "../core/store.js";
+import { faultOf, same, shownDraft, state, update, videoEntry, watch } from "../core/store.js";
+import { clearDraft } from "../edits/draft.js";
 import {
-  clearDraft,
   deleteMark,
   labelBySubfolder,
   markWholeVideo,
   removeBox,
   selectMark,
+  setScored,
 } from "../edits/marking.js";
 import { teach } from "../edits/steps.js";
 import { playRange } from "../player/player.js";
-import { actionList, newActionField } from "./actions.js";
-import { edges, hint, panel, section, workButton } from "./parts.js";
+import { actionChips, actionNames, newActionField } from "./actions.js";
+import { edges, hint, panel, workButton } from "./parts.js";
 
 const MOST_LISTED = 100;
 
 export function markPanel() {
+  const choices = [actionChips({ background: true }), newActionField()];
+  watch(["naming"], () => choices.forEach((part) => (part.hidden = state.naming)));
   return panel(
     "Mark",
     [
       live(["draft"], heading),
-      live(["summary"], subfolderOffer),
-      section(
-        "When",
-        live(["draft", "video"], whenPrompt),
+      h(
+        "section",
+        live(["draft", "faults"], fault),
         edges(),
-        live(["draft", "video"], rangeTools),
+        live(["draft", "video"], when),
+        live(["draft", "actors"], who),
       ),
-      section("Who", live(["draft", "actors"], actor)),
-      section("What", live(["draft", "summary"], whatPrompt), actionList(), newActionField()),
-      live(["marks", "view", "draft", "video"], markList),
+      h(
+        "section",
+        live(["draft", "summary", "naming"], what),
+        choices,
+        live(["summary", "naming"], () => state.naming && actionNames()),
+      ),
+      live(["summary"], subfolderOffer),
     ],
     live(["summary", "job"], nextStep),
+    markList(),
   );
 }
 
@@ -48,30 +56,28 @@ function heading() {
   );
 }
 
+function fault() {
+  const text = faultOf(state.marks.find((mark) => same(mark, state.draft?.mark)));
+  return text && h("p.card.warned", `${text}. Mend or delete it before teaching.`);
+}
+
 function subfolderOffer() {
-  const folders = new Set(
-    state.summary.videos
-      .filter(({ name }) => name.includes("/"))
-      .map(({ name }) => name.split("/")[0]),
-  );
-  if (total("marks") || folders.size < 2 || state.summary.table.problems.length) return null;
+  const { videos, table } = state.summary;
+  const nested = videos.filter(({ name }) => name.includes("/"));
+  const folders = new Set(nested.map(({ name }) => name.split("/")[0]));
+  const unmarked = nested.filter(({ marks, scored }) => !marks && !scored).length;
+  if (!unmarked || folders.size < 2 || table.problems.length) return null;
   return h(
-    "div.card",
-    hint("Is each subfolder one action? Then nothing needs marking."),
-    button("Label by subfolder", labelBySubfolder),
+    "div.line",
+    hint("Is each subfolder one action?"),
+    button("Label by subfolder", labelBySubfolder, {
+      kind: "bare",
+      title: `Mark the ${counted(unmarked, "video")} without marks as a whole`,
+    }),
   );
 }
 
-function whenPrompt() {
-  const draft = shownDraft();
-  const text =
-    draft?.start != null && draft.end == null
-      ? "Now go to its last frame, and end it."
-      : "Drag on the timeline, or set both ends.";
-  return h(state.video && draft?.end == null ? "p.prompt" : "p.hint", text);
-}
-
-function rangeTools() {
+function when() {
   const draft = shownDraft();
   if (draft?.end != null) {
     return h(
@@ -82,12 +88,12 @@ function rangeTools() {
   }
   return h(
     "div.line",
-    hint("A short clip?"),
+    h("p.prompt", draft?.start == null ? "Or drag on the timeline." : "Now go to its last frame."),
     button("Whole video", markWholeVideo, { kind: "bare", key: "W", disabled: !state.video }),
   );
 }
 
-function actor() {
+function who() {
   if (state.draft?.box) {
     return h(
       "div.line",
@@ -95,59 +101,79 @@ function actor() {
       button("Remove box", removeBox, { kind: "bare" }),
     );
   }
-  return hint(
-    state.actors.length
-      ? "Everything that moves. To pick one actor, click a dashed box or draw your own."
-      : "Everything that moves. To pick one actor, draw a box on the picture.",
+  const how = state.actors.length ? "click a dashed box, or draw one" : "draw a box round them";
+  return h("div.line.spaced", hint(`For one actor, ${how}.`));
+}
+
+function what() {
+  const { draft, summary, naming } = state;
+  const ready = draft?.end != null && !draft.mark;
+  const text = ready
+    ? `${summary.actions.length ? "Choose" : "Name"} the action to save it`
+    : "Actions";
+  return h(
+    "div.line.spaced",
+    h(ready ? "p.prompt" : "h3", text),
+    summary.actions.length > 0 &&
+      button(naming ? "Done" : "Rename", () => update({ naming: !naming }), { kind: "bare" }),
   );
 }
 
-function whatPrompt() {
-  const { draft, summary } = state;
-  if (draft?.mark) return hint("Changes are saved at once.");
-  const text = summary.actions.length
-    ? "Choose the action to save the mark."
-    : "Name the action to save the mark.";
-  return h(draft?.end == null ? "p.hint" : "p.prompt", text);
+/** It scrolls by itself, and so stays in view however many actions there are. */
+function markList() {
+  const head = () => {
+    const video = videoEntry(state.key);
+    return (
+      state.video &&
+      video && [
+        h("h3", `${counted(video.marks, "mark")} in this video`),
+        checkbox("This video is fully scored", video.scored, setScored, {
+          title: "Every action in it is marked, so all its other time is background",
+        }),
+      ]
+    );
+  };
+  const rows = h("div.items", live(["marks", "faults", "view", "draft", "video"], markRows));
+  watch(["draft"], () =>
+    rows.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }),
+  );
+  return h("section.marks", live(["summary", "video", "saving"], head), rows);
 }
 
-function markList() {
+function markRows() {
   const { marks, view, draft, video } = state;
-  if (!marks.length || !video) return null;
+  if (!video) return null;
   // Of very many, list those from the timeline's left edge on.
-  const listed = marks
+  return marks
+    .filter((mark) => !mark.filler || faultOf(mark))
     .filter((mark) => marks.length <= MOST_LISTED || (mark.end ?? Infinity) > view.start)
     .sort((one, other) => one.start - other.start)
-    .slice(0, MOST_LISTED);
-  return section(
-    `${counted(marks.length, "mark")} in this video`,
-    h(
-      "div.items",
-      listed.map((mark) =>
+    .slice(0, MOST_LISTED)
+    .map((mark) =>
+      h(
+        "div.row",
         h(
-          "div.row",
-          h(
-            "button.item",
-            { onclick: () => selectMark(mark), "aria-current": same(mark, draft?.mark) },
-            tag(mark.label),
-            h("span.quiet", range(mark)),
-          ),
-          iconButton("close", `Delete ${mark.label}, ${range(mark)}`, () => deleteMark(mark)),
+          faultOf(mark) ? "button.item.faulty" : "button.item",
+          {
+            onclick: () => selectMark(mark),
+            title: faultOf(mark),
+            "aria-current": same(mark, draft?.mark),
+          },
+          tag(mark.label),
+          faultOf(mark) && icon("warning"),
+          h("span.quiet", range(mark)),
         ),
+        iconButton("close", `Delete ${mark.label}, ${range(mark)}`, () => deleteMark(mark)),
       ),
-    ),
-  );
+    );
 }
 
 function nextStep() {
   const { actions, model } = state.summary;
-  const ready = actions.some(({ marks }) => marks > 0);
-  return [
-    !model && hint("Mark a few of each action, then teach."),
-    workButton(model ? "Teach again" : "Teach", teach, {
-      kind: "primary",
-      key: "T",
-      disabled: !ready,
-    }),
-  ];
+  return workButton(model ? "Teach again" : "Teach", teach, {
+    kind: "primary",
+    key: "T",
+    title: "Mark a few of each action first",
+    disabled: !actions.some(({ marks }) => marks > 0),
+  });
 }

@@ -6,8 +6,14 @@ import { shownDraft, state } from "../core/store.js";
 import { setEdge } from "../edits/marking.js";
 import { goTo, teach } from "../edits/steps.js";
 
-export const panel = (name, body, footer) =>
-  h("div.panel", { role: "region", "aria-label": name }, h("div.body", body), h("footer", footer));
+export const panel = (name, body, footer, list) =>
+  h(
+    "div.panel",
+    { role: "region", "aria-label": name },
+    h("div.body", body),
+    list,
+    h("footer", footer),
+  );
 
 export const section = (title, ...content) => h("section", h("h3", title), content);
 
@@ -19,7 +25,7 @@ export const workButton = (text, work, options) =>
 
 /** The next step for as long as there is no model. */
 export const towardsModel = () =>
-  state.summary.actions.length
+  state.summary.actions.some(({ marks }) => marks > 0)
     ? workButton("Teach", teach, { kind: "primary", key: "T" })
     : button("Mark an example", () => goTo("mark"), { kind: "primary", key: "M" });
 
@@ -37,7 +43,7 @@ export function edges() {
         const title = `${name} at the frame on screen`;
         return button(text, () => setEdge(edge), {
           kind: "edge",
-          key,
+          key: state.draft?.mark ? `⇧${key}` : key,
           title,
           disabled: !state.video || !!state.visiting,
         });

@@ -2,15 +2,27 @@
 
 import { address } from "../core/api.js";
 import { button, emptyState, h, live } from "../core/dom.js";
-import { clock, counted, fileName, finalLabel, percent, range, tag } from "../core/format.js";
-import { isEvent, state, total, videoEntry, watch } from "../core/store.js";
-import { accept, moveInQueue, reject, selectEvent, visit } from "../edits/reviewing.js";
+import { certainty, clock, counted, fileName, percent, range, tag } from "../core/format.js";
+import { isEvent, isSearched, queued, state, total, videoEntry, watch } from "../core/store.js";
+import { isTrimmed } from "../edits/draft.js";
+import {
+  accept,
+  chooseQueue,
+  moveInQueue,
+  reject,
+  selectEvent,
+  visit,
+} from "../edits/reviewing.js";
 import { goTo, teach } from "../edits/steps.js";
 import { actionChips, newActionField } from "./actions.js";
 import { edges, hint, panel, section, towardsModel, workButton } from "./parts.js";
 import { searchButtons } from "./teach.js";
 
-const STATUS = { accepted: "Accepted", relabelled: "Relabelled", rejected: "Rejected" };
+const QUEUES = {
+  found: { name: "Found", order: "Least certain first" },
+  refused: { name: "Refused", order: "Likeliest first. Exported only if you accept them." },
+  similar: { name: "Similar", order: "Most alike first. Exported only if you accept them." },
+};
 
 const nameOf = (key) => fileName(videoEntry(key)?.name ?? "");
 
@@ -18,84 +30,89 @@ export function reviewPanel() {
   const current = h(
     "div.stack",
     live(["event", "draft"], verdict),
-    section("Another action?", actionChips(), newActionField()),
+    section("Another action?", actionChips({ background: false }), newActionField()),
     section("Too long or too short?", edges()),
     live(["evidence", "visiting"], evidence),
   );
   watch(["event"], () => (current.hidden = !state.event));
   return panel(
     "Review",
-    [live(["summary", "event"], heading), current, live(["summary", "event"], queue)],
-    live(["summary", "job", "video", "event"], nextStep),
+    [
+      live(["summary", "event", "queue"], heading),
+      current,
+      live(["summary", "event", "queue"], queue),
+    ],
+    live(["summary", "job", "video", "event", "queue"], nextStep),
   );
 }
 
 function heading() {
-  const [found, open] = [total("events"), total("open")];
+  const [done, open] = [total("verdicts"), total("found")];
   const title = h(
     "div.heading",
     h("h2", "Review"),
-    found > 0 &&
-      h(
-        "span.quiet",
-        `${(found - open).toLocaleString("en")} of ${found.toLocaleString("en")} done`,
-      ),
-    state.event && open > 1 && button("Skip", () => moveInQueue(1), { kind: "bare", key: "N" }),
+    done + open > 0 &&
+      h("span.quiet", `${done.toLocaleString("en")} of ${(done + open).toLocaleString("en")} done`),
+    state.event &&
+      queued().length > 1 &&
+      button("Skip", () => moveInQueue(1), { kind: "bare", key: "N" }),
   );
-  return [title, !state.event && !open && nothingToReview(found)];
+  const kinds = Object.keys(QUEUES).filter(
+    (kind) => total(kind) || kind === state.queue || (kind === "found" && isSearched()),
+  );
+  const tab = (kind) =>
+    button(
+      [QUEUES[kind].name, h("span.badge", total(kind).toLocaleString("en"))],
+      () => chooseQueue(kind),
+      {
+        kind: "switch",
+        "aria-pressed": kind === state.queue,
+      },
+    );
+  return [
+    title,
+    kinds.length > 1 && h("div.tabs", kinds.map(tab)),
+    !state.event && !queued().length && nothingToReview(done),
+  ];
 }
 
-function nothingToReview(found) {
-  const { model, videos } = state.summary;
+function nothingToReview(done) {
+  const { model } = state.summary;
   const empty = (symbol, title, text) => emptyState(symbol, title, h("p", text));
-  if (!model)
-    return empty(
-      "film",
-      "No model yet",
-      "Once it is taught, what it finds appears here for you to check.",
-    );
-  if (found) {
-    return empty(
-      "check",
-      "All reviewed",
-      model.changes
-        ? "Teach again, and the model learns from your corrections."
-        : "Search more videos, or export what you have.",
-    );
+  if (done && (isSearched() || state.queue !== "found")) {
+    const next =
+      model?.changes === 0
+        ? "Search more videos, or export what you have."
+        : "Teach, and the model learns from your verdicts.";
+    return empty("check", "All reviewed", next);
   }
-  return videos.some(({ events }) => events != null)
-    ? empty(
-        "film",
-        "Nothing was found",
-        "Try another video, or mark more examples that look like this one.",
-      )
-    : empty(
-        "film",
-        "Nothing to review yet",
-        "Let the model search a video, and check what it finds.",
-      );
+  if (!model)
+    return empty("film", "No model yet", "Once it is taught, what it finds appears here.");
+  if (!isSearched())
+    return empty("film", "Nothing to review yet", "Let the model search a video first.");
+  const advice = total("refused")
+    ? "The model refused some movement. Accept what is an action, and teach again."
+    : "Try another video, or mark more examples that look like this one.";
+  return empty("film", "Nothing new was found", advice);
 }
 
 function verdict() {
   const { event, draft } = state;
   if (!event) return null;
-  const trimmed = draft.start !== event.start || draft.end !== event.end;
+  const notes = {
+    found: `${percent(event.confidence)} confident`,
+    refused: `Refused at ${percent(event.confidence)}`,
+    similar: "Looks like your mark",
+  };
   return h(
     "div.card.verdict",
-    h(
-      "div.line",
-      h("h3.label", tag(finalLabel(event))),
-      event.status === "open"
-        ? h("span.quiet", `${percent(event.confidence)} confident`)
-        : h("span.badge", STATUS[event.status]),
-    ),
+    h("div.line", h("h3.label", tag(event.label)), h("span.quiet", notes[event.kind])),
     h("p.quiet.name", `${range(draft)} · ${nameOf(event.video)}`),
     h(
       "div.pair",
-      button(trimmed ? "Save trim" : "Accept", accept, { kind: "primary", key: "A" }),
-      button("Reject", reject, { key: "X", title: "Teach it as background" }),
+      button(isTrimmed() ? "Save trim" : "Accept", accept, { kind: "primary", key: "A" }),
+      button("Reject", reject, { key: "X", title: "It is none of your actions" }),
     ),
-    hint("Reject if it is none of your actions."),
   );
 }
 
@@ -117,7 +134,7 @@ function evidence() {
             src: address(`videos/${clip.video}/thumbnail`, { time: (clip.start + clip.end) / 2 }),
             alt: "",
           }),
-          h("span.name", nameOf(clip.video)),
+          h("span.wrapped", nameOf(clip.video).replace(/\.\w+$/, "")),
           h("span.quiet", `${clock(clip.start, 0)} · ${percent(clip.share)}`),
         ),
       ),
@@ -126,12 +143,12 @@ function evidence() {
 }
 
 function queue() {
-  const events = state.summary.queue;
-  const more = total("open") - events.length;
+  const events = queued();
+  const more = total(state.queue) - events.length;
   return (
     events.length > 0 &&
     section(
-      "Least certain first",
+      QUEUES[state.queue].order,
       h(
         "div.items",
         events.map((event) =>
@@ -140,21 +157,20 @@ function queue() {
             { onclick: () => selectEvent(event), "aria-current": isEvent(state.event, event) },
             tag(event.label),
             h("span.quiet.name", nameOf(event.video)),
-            h("span", percent(event.confidence)),
+            h("span", event.kind === "similar" ? clock(event.start, 0) : certainty(event)),
           ),
         ),
       ),
-      more > 0 && hint(`and ${counted(more, "surer event")}`),
+      more > 0 && hint(`and ${more.toLocaleString("en")} more`),
     )
   );
 }
 
 function nextStep() {
-  const { model, queue } = state.summary;
+  const { model } = state.summary;
   const primary = (text, act, key) => button(text, act, { kind: "primary", key });
+  if (queued().length && !state.event) return primary("Review them", () => moveInQueue(1), "N");
   if (!model) return towardsModel();
-  if (queue.length && !state.event)
-    return primary("Review the least certain", () => moveInQueue(1), "N");
   if (model.changes) {
     const kind = state.event ? "plain" : "primary";
     return workButton(`Teach again with ${counted(model.changes, "change")}`, teach, {
@@ -164,7 +180,7 @@ function nextStep() {
   }
   if (state.event) return null;
   const here = videoEntry(state.key);
-  return total("events") && here?.events != null && !here.outdated
+  return here?.search && !here.outdated
     ? [searchButtons()[0], primary("Export", () => goTo("export"), "E")]
     : searchButtons();
 }

@@ -2,24 +2,22 @@
 
 import { button, emptyState, h, icon, live } from "../core/dom.js";
 import { BACKGROUND, counted, tag } from "../core/format.js";
-import { state, update } from "../core/store.js";
+import { state } from "../core/store.js";
 import { goTo, search, searchAll, teach } from "../edits/steps.js";
-import { hint, panel, section, workButton } from "./parts.js";
+import { options } from "./options.js";
+import { hint, panel, workButton } from "./parts.js";
 
 const ENOUGH = 3; // marks of an action, below which the user is asked for more
 
 const marked = () => state.summary.actions.filter(({ marks }) => marks > 0);
 
 export function teachPanel() {
-  const options = searchOptions();
   return panel(
     "Teach",
     [
       h("div.heading", h("h2", "Teach the model")),
-      live(["summary"], () => [
-        marked().length ? examples() : nothingMarked(),
-        state.summary.model && options,
-      ]),
+      live(["summary"], () => (marked().length ? examples() : nothingMarked())),
+      options(),
     ],
     live(["summary", "job", "video"], nextStep),
   );
@@ -34,16 +32,7 @@ const nothingMarked = () =>
 
 function examples() {
   const { background, model, table } = state.summary;
-  const most = Math.max(ENOUGH, ...marked().map(({ marks }) => marks));
-  const row = ({ name, marks }) =>
-    h(
-      "div.tally",
-      { "--share": Math.min(marks / most, 1) },
-      tag(name),
-      h("span.meter"),
-      h("span", String(marks)),
-    );
-  const few = marked().filter(({ marks }) => marks < ENOUGH).length;
+  const rows = [...marked(), ...(background ? [{ name: BACKGROUND, marks: background }] : [])];
   return [
     model &&
       (model.changes
@@ -53,15 +42,14 @@ function examples() {
             `${counted(model.changes, "change")} since it was last taught.`,
           )
         : h("p.card.status.good", icon("check"), "The model knows all your marks.")),
-    section(
-      "Examples of each action",
-      marked().map(row),
-      background > 0 && row({ name: BACKGROUND, marks: background }),
-    ),
-    few > 0 &&
-      hint(
-        `Aim for ${ENOUGH} or more of each, from different people or days. You can add them later.`,
+    h(
+      "section",
+      h("div.tally", h("h3", "Action"), h("h3", "Marks"), model && h("h3", "Right, held out")),
+      rows.map(({ name, marks }) =>
+        h("div.tally", tag(name), h("span", String(marks)), heldOut(name)),
       ),
+      hint(advice()),
+    ),
     table.absent > 0 &&
       h(
         "p.card.warned",
@@ -70,27 +58,26 @@ function examples() {
   ];
 }
 
-function searchOptions() {
-  const field = (name, text) => {
-    const input = h("input", {
-      type: "number",
-      min: 0,
-      step: 0.1,
-      value: state.summary.rules[name],
-    });
-    input.addEventListener("change", () =>
-      update({
-        rules: { ...state.rules, [name]: input.value === "" ? null : Number(input.value) },
-      }),
-    );
-    return h("label.line", h("span", text), input);
-  };
+/** How the model did on an action's marks, each time without having been taught them. */
+function heldOut(action) {
+  const figures = state.summary.model?.heldOut.find(({ name }) => name === action);
+  if (!figures) return null;
+  const { tried, right, false: wrong, mistaken_for: rival } = figures;
+  if (!tried) return h("span.quiet", "Too few to tell");
+  const title = `${counted(wrong, "false alarm")}${rival ? `. Mistaken for ${rival}` : ""}`;
   return h(
-    "details",
-    h("summary", "Search options"),
-    field("min_duration", "Shortest event (seconds)"),
-    field("min_gap", "Shortest pause between two (seconds)"),
+    "span.score",
+    { "--share": right / tried, title },
+    h("span.meter"),
+    `${right} of ${tried}`,
   );
+}
+
+function advice() {
+  const { model } = state.summary;
+  if (marked().some(({ marks }) => marks < ENOUGH))
+    return `Aim for ${ENOUGH} or more of each, from different people or days. You can add them later.`;
+  return model?.neediest && `More examples of ${model.neediest} would help most.`;
 }
 
 /** The ways to start a search, the likeliest last. */

@@ -1,12 +1,14 @@
-// Draws the picture, and over it the marks, the events and the box in hand.
+// Draws the picture, and over it the zones, the marks, the events and the box in hand.
 
 import { freshContext } from "../core/dom.js";
-import { colorOf, finalLabel, percent } from "../core/format.js";
+import { certainty, colorOf } from "../core/format.js";
 import { isEvent, same, shownDraft, state } from "../core/store.js";
+import { shownZones } from "../edits/zoning.js";
 import { eventsIn } from "./overlay.js";
 import { covers, timeOf } from "./player.js";
 
 const RIM = "#10131a";
+const ZONE = "#c9d6ff";
 const MARGIN = 16;
 
 /** Where the picture lies on the canvas: its corner, and screen pixels to a source pixel. */
@@ -31,14 +33,17 @@ export function drawStage(canvas, hover) {
   const draft = shownDraft();
 
   if (draft?.box && !state.event) dimOutside(context, onScreen(draft.box), video, scale);
-  const found = eventsIn(picture.frame);
+  for (const { name, box } of [
+    ...shownZones(),
+    ...(state.zone ? [{ name: "New zone", box: state.zone }] : []),
+  ])
+    drawZone(context, name, onScreen(box));
   for (const mark of state.showBoxes && (!state.event || state.visiting) ? state.marks : []) {
     if (!mark.box || !covers(mark, timeOf(picture.frame)) || same(mark, draft?.mark)) continue;
-    if (found.some(({ event }) => same(event.verdict, mark))) continue;
     drawBox(context, onScreen(mark.box), { color: colorOf(mark.label), width: 2 });
     drawCaption(context, onScreen(mark.box), shorten(mark.label), colorOf(mark.label));
   }
-  for (const each of found) drawEvent(context, each, scale);
+  for (const each of eventsIn(picture.frame)) drawEvent(context, each, scale);
   if (draft && !state.event) {
     for (const box of draft.box ? [] : state.actors) {
       const near = same(box, hover);
@@ -54,10 +59,9 @@ export function drawStage(canvas, hover) {
 
 function drawEvent(context, { event, box, points }, scale) {
   const chosen = isEvent(state.event, event);
-  const rejected = event.status === "rejected";
-  const color = rejected ? colorOf(null) : colorOf(finalLabel(event));
+  const color = colorOf(event.label);
   const place = box.map((corner) => corner * scale);
-  context.globalAlpha = chosen || state.visiting || !(state.event || rejected) ? 1 : 0.45;
+  context.globalAlpha = chosen || state.visiting || !state.event ? 1 : 0.45;
   if (state.showPoints) {
     context.beginPath();
     for (const [, x, y] of points) {
@@ -69,10 +73,16 @@ function drawEvent(context, { event, box, points }, scale) {
     context.fill();
   }
   if (state.showBoxes) {
-    const note = event.status === "open" ? percent(event.confidence) : rejected ? "rejected" : "✓";
     drawBox(context, place, { color, width: chosen ? 3 : 2 });
-    drawCaption(context, place, `${shorten(finalLabel(event))}  ${note}`, color);
+    drawCaption(context, place, `${shorten(event.label)}  ${certainty(event)}`, color);
   }
+  context.globalAlpha = 1;
+}
+
+function drawZone(context, name, box) {
+  context.globalAlpha = state.step === "teach" ? 1 : 0.5;
+  drawBox(context, box, { color: ZONE, width: 1.5 });
+  drawCaption(context, [box[0] + 1, box[3]], shorten(name), ZONE);
   context.globalAlpha = 1;
 }
 

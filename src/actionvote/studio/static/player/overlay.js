@@ -1,7 +1,7 @@
 // The boxes and voting points around the playhead, loaded a few seconds at a time.
 
 import { get } from "../core/api.js";
-import { state, update, watch } from "../core/store.js";
+import { isEvent, state, update, watch } from "../core/store.js";
 import { covers, timeOf } from "./player.js";
 
 const WINDOW = 4; // seconds
@@ -38,12 +38,14 @@ async function load() {
 /** The events in a frame, each with its box there and the points that voted around then. */
 export function eventsIn(frame) {
   const time = timeOf(frame);
-  return Object.entries(windows.get(Math.floor(time / WINDOW)) ?? {})
-    .map(([number, details]) => ({ event: state.events[number], ...details }))
-    .filter(({ event }) => event && covers(event, time))
-    .map(({ event, boxes, voters }) => ({
-      event,
-      box: boxes[frame] ?? event.box,
-      points: voters.filter(([moment]) => Math.abs(moment - time) <= GLOW),
-    }));
+  const loaded = windows.get(Math.floor(time / WINDOW));
+  return (loaded ? state.events : [])
+    .filter(
+      (event) => covers(event, time) && (event.kind === "found" || isEvent(state.event, event)),
+    )
+    .map((event) => {
+      const { boxes = {}, voters = [] } = (event.kind !== "similar" && loaded[event.number]) || {};
+      const points = voters.filter(([moment]) => Math.abs(moment - time) <= GLOW);
+      return { event, box: boxes[frame] ?? event.box, points };
+    });
 }

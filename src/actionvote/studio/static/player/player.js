@@ -49,6 +49,7 @@ export async function openVideo(key) {
       picture: null,
       marks: [],
       events: [],
+      curves: null,
       loop: null,
       frame: 0,
     });

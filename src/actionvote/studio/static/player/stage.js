@@ -1,11 +1,12 @@
 // The picture, on which the actor is picked: by drawing a box, or by clicking one.
 
 import { button, emptyState, followPointer, h, live } from "../core/dom.js";
-import { fileName } from "../core/format.js";
-import { state, videoEntry, watch } from "../core/store.js";
+import { state, update, videoEntry, watch } from "../core/store.js";
 import { rescan } from "../core/sync.js";
-import { commitDraft, reshapeDraft } from "../edits/marking.js";
+import { reshapeDraft } from "../edits/draft.js";
+import { commitDraft } from "../edits/marking.js";
 import { returnToEvent, selectEvent } from "../edits/reviewing.js";
+import { addZone } from "../edits/zoning.js";
 import { drawStage, placement } from "./drawing.js";
 import { eventsIn } from "./overlay.js";
 import { openVideo, togglePlay } from "./player.js";
@@ -42,9 +43,11 @@ export function stage() {
       drag(event) {
         const [u, v] = sourcePoint(event);
         if (Math.min(Math.abs(u - x), Math.abs(v - y)) < SMALLEST_BOX) return;
-        reshapeDraft({ box: [Math.min(x, u), Math.min(y, v), Math.max(x, u), Math.max(y, v)] });
+        const box = [Math.min(x, u), Math.min(y, v), Math.max(x, u), Math.max(y, v)];
+        if (state.zoning) update({ zone: box });
+        else reshapeDraft({ box });
       },
-      drop: commitDraft,
+      drop: () => (state.zone ? addZone(state.zone) : commitDraft()),
     });
   });
 
@@ -52,6 +55,9 @@ export function stage() {
     [
       "picture",
       "overlay",
+      "summary",
+      "step",
+      "zone",
       "marks",
       "events",
       "draft",
@@ -91,7 +97,7 @@ function title() {
   return (
     name && [
       visiting && h("span.badge.accent", "Taught clip"),
-      h("strong.name", { title: name, dir: "auto" }, fileName(name)),
+      h("strong.name", { title: name, dir: "auto" }, name),
       video && h("span.quiet", `${video.width} × ${video.height}`),
       video?.losses.length > 0 &&
         h("span.badge.warning", { title: video.losses.join("\n") }, "Partly damaged"),

@@ -1,10 +1,10 @@
 // The controls under the picture.
 
-import { button, h, iconButton, live } from "../core/dom.js";
-import { clock } from "../core/format.js";
-import { state, update, watch } from "../core/store.js";
+import { button, h, iconButton, live, nameField } from "../core/dom.js";
+import { clock, parseClock } from "../core/format.js";
+import { say, state, update, watch } from "../core/store.js";
 import { showAll, zoom } from "../timeline/view.js";
-import { stepBy, timeOf, togglePlay } from "./player.js";
+import { frameAt, seek, stepBy, timeOf, togglePlay } from "./player.js";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4];
 
@@ -14,8 +14,21 @@ export function changeSpeed(steps) {
   update({ speed: SPEEDS[SPEEDS.indexOf(state.speed) + steps] ?? state.speed });
 }
 
+const time = nameField("input", { "aria-label": "Time", title: "Type a time (G)" }, (text) => {
+  const seconds = parseClock(text);
+  if (seconds == null) return say("Type a time such as 75.5 or 1:15.5.", { error: true });
+  seek(frameAt(seconds));
+  time.blur();
+});
+
+export const focusTime = () => time.focus();
+
+function showTime() {
+  if (document.activeElement !== time) time.value = clock(state.video ? timeOf(state.frame) : 0);
+}
+
 export function transport() {
-  const [time, rest] = [h("strong"), h("span.quiet")];
+  const rest = h("span.quiet");
   const speed = h(
     "select",
     { "aria-label": "Speed", title: "Speed (< and >)" },
@@ -25,6 +38,8 @@ export function transport() {
     update({ speed: Number(speed.value) });
     speed.blur();
   });
+  time.addEventListener("focus", () => time.select());
+  time.addEventListener("blur", showTime);
   const switchFor = (name, text, key) =>
     button(text, () => toggle(name), { kind: "switch", key, "aria-pressed": state[name] });
 
@@ -57,8 +72,8 @@ export function transport() {
   watch(["frame", "video"], () => {
     const { video, frame } = state;
     element.disabled = !video;
-    time.textContent = clock(video ? timeOf(frame) : 0);
-    rest.textContent = video ? ` / ${clock(video.duration)} · frame ${frame}` : "";
+    showTime();
+    rest.textContent = video ? `/ ${clock(video.duration)} · frame ${frame}` : "";
   });
   return element;
 }

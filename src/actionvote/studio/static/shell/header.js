@@ -1,7 +1,7 @@
 // The top bar: the four steps, whether all is saved, and undo.
 
 import { button, h, icon, iconButton, live } from "../core/dom.js";
-import { state, total } from "../core/store.js";
+import { isSearched, state, total } from "../core/store.js";
 import { redo, undo } from "../edits/history.js";
 import { goTo, STEPS } from "../edits/steps.js";
 import { showShortcuts } from "./keys.js";
@@ -28,11 +28,11 @@ export function header() {
 
 function steps() {
   const { actions, model } = state.summary;
-  const open = total("open");
+  const open = total("found");
   const done = {
-    mark: actions.length,
+    mark: actions.some(({ marks }) => marks > 0),
     teach: model?.changes === 0,
-    review: total("events") && !open,
+    review: isSearched() && !open,
   };
   return Object.entries(STEPS).map(([step, name], place) =>
     button(

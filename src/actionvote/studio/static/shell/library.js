@@ -1,12 +1,13 @@
 // The list of videos. Only the rows in view exist, so its length does not matter.
 
 import { h, iconButton } from "../core/dom.js";
-import { counted, fileTag } from "../core/format.js";
+import { counted, fileName } from "../core/format.js";
 import { state, watch } from "../core/store.js";
 import { rescan } from "../core/sync.js";
-import { chooseVideo } from "../edits/marking.js";
+import { chooseVideo } from "../edits/draft.js";
 
-const ROW = 48; // pixels
+const ROW = 58; // pixels
+const LONGEST_NAME = 44; // letters, which take two lines
 
 const filter = h("input", {
   type: "search",
@@ -73,17 +74,25 @@ export function library() {
   );
 }
 
-function row({ key, name, marks, events, open }) {
+/** Names in a series differ at the end, so a long one loses its middle. */
+function shortened(name) {
+  const letters = [...name];
+  if (letters.length > LONGEST_NAME)
+    letters.splice(LONGEST_NAME / 2, letters.length - LONGEST_NAME, "…");
+  return letters.join("");
+}
+
+function row({ key, name, marks, scored, found }) {
   const facts = [
     name.slice(0, Math.max(name.lastIndexOf("/"), 0)),
     marks && counted(marks, "mark"),
-    events != null && `${events.toLocaleString("en")} found`,
+    scored && "fully scored",
   ];
   return h(
     "button.video",
     { onclick: () => chooseVideo(key), title: name, "aria-current": key === state.key },
-    fileTag(name),
+    h("span.wrapped", { dir: "auto" }, shortened(fileName(name))),
     h("span.name.quiet", facts.filter(Boolean).join(" · ") || "No marks"),
-    open > 0 && h("span.badge.accent", { title: "To review" }, open.toLocaleString("en")),
+    found > 0 && h("span.badge.accent", { title: "To review" }, found.toLocaleString("en")),
   );
 }

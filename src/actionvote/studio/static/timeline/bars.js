@@ -1,12 +1,14 @@
 // Where things lie on the timeline: its bands, and a bar for each mark and each event.
 
-import { colorOf, finalLabel } from "../core/format.js";
-import { isEvent, same, state } from "../core/store.js";
+import { colorOf } from "../core/format.js";
+import { faultOf, isEvent, same, state } from "../core/store.js";
 
 export const OVERVIEW = { top: 0, height: 14 };
 export const RULER = { top: 20, height: 24 };
-export const LANES = { marks: { top: 44, height: 50 }, events: { top: 98, height: 50 } };
+export const LANES = { marks: { top: 44, height: 44 }, events: { top: 92, height: 44 } };
+export const CURVES = { top: 140, height: 44 };
 
+const FAULT = "#ff6b60";
 const MOST_ROWS = 4;
 const PADDING = 4;
 
@@ -17,8 +19,6 @@ export const timeAt = (x, width) =>
   state.view.start + (x / width) * (state.view.end - state.view.start);
 
 export const isIn = (band, y) => band.top <= y && y < band.top + band.height;
-
-const colorFor = (item) => colorOf(item.status === "rejected" ? null : finalLabel(item));
 
 export const isChosen = ({ kind, item }) =>
   kind === "events"
@@ -36,13 +36,13 @@ export function layOut() {
   if (!state.video) return [];
   return Object.entries(LANES).flatMap(([kind, lane]) => {
     const bars = state[kind]
-      .map((item) => ({
-        kind,
-        item,
-        color: colorFor(item),
-        start: item.start ?? 0,
-        end: item.end ?? state.video.duration,
-      }))
+      .filter((item) => !item.filler)
+      .map((item) => {
+        const [start, end] = [item.start ?? 0, item.end ?? state.video.duration];
+        const fault = kind === "marks" && faultOf(item);
+        const span = { start: Math.min(start, end), end: Math.max(start, end) };
+        return { kind, item, fault, color: fault ? FAULT : colorOf(item.label), ...span };
+      })
       .sort((one, other) => one.start - other.start);
     // Each run of bars that overlap shares the lane's height.
     let [run, ends] = [[], []];

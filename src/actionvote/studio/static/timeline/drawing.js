@@ -1,9 +1,10 @@
-// Draws the timeline: the whole video in small, a ruler, the marks, the events and the draft.
+// Draws the timeline: an overview, a ruler, the marks, the events, their curves and the draft.
 
 import { freshContext } from "../core/dom.js";
-import { clock, finalLabel, percent } from "../core/format.js";
+import { certainty, clock, isBackground } from "../core/format.js";
 import { shownDraft, state, videoEntry } from "../core/store.js";
-import { draftBand, isChosen, LANES, OVERVIEW, RULER, xOf } from "./bars.js";
+import { CURVES, draftBand, isChosen, LANES, OVERVIEW, RULER, xOf } from "./bars.js";
+import { drawCurves } from "./curves.js";
 
 const [BAND, LINE, QUIET, ACCENT, DARK] = ["#11141b", "#39404f", "#98a1b3", "#8fadff", "#10131a"];
 const STEPS = [
@@ -12,7 +13,7 @@ const STEPS = [
 
 export function drawTimeline(canvas, bars) {
   const { context, width } = freshContext(canvas);
-  for (const band of [OVERVIEW, ...Object.values(LANES)])
+  for (const band of [OVERVIEW, CURVES, ...Object.values(LANES)])
     fill(context, BAND, 0, band.top, width, band.height, 5);
   if (!state.video) return;
   drawOverview(context, width, bars);
@@ -21,6 +22,7 @@ export function drawTimeline(canvas, bars) {
   }
   context.font = context.font.replace("600", "400");
   drawRuler(context, width);
+  drawCurves(context, width);
   drawHints(context, width);
   drawDraft(context, width, bars);
 }
@@ -71,38 +73,55 @@ function drawRuler(context, width) {
   }
 }
 
+/** A mark is solid, an event is outlined, and what is not exported as it stands is dashed. */
 function drawBar(context, width, bar) {
-  const { kind, item, color, start, end, top, height } = bar;
+  const { kind, item, fault, color, start, end, top, height } = bar;
   const left = Math.max(xOf(start, width), -8);
   const length = Math.max(Math.min(xOf(end, width), width + 8) - left - 1, 1.5);
-  const faint = ["open", "rejected"].includes(item.status);
+  const solid = kind === "marks" && !fault && !isBackground(item.label);
+  const doubtful = fault || (kind === "events" && item.kind !== "found");
   if (length < 6) {
-    context.fillStyle = faint ? `${color}88` : color;
+    context.fillStyle = solid ? color : color + (doubtful ? "44" : "99");
     return context.fillRect(left, top, length, height);
   }
   const chosen = isChosen(bar);
-  fill(context, faint ? `${color}30` : color, left, top, length, height, 4);
-  if (chosen || item.status === "open") {
+  context.save();
+  fill(context, solid ? color : color + (doubtful ? "0c" : "38"), left, top, length, height, 4);
+  if (chosen || fault || kind === "events") {
     Object.assign(context, { strokeStyle: chosen ? "#fff" : color, lineWidth: chosen ? 2 : 1 });
+    context.setLineDash(doubtful && !chosen ? [3, 4] : []);
     context.stroke();
   }
-  if (length < 28 || height < 12) return;
-  context.save();
   context.clip();
-  context.fillStyle = faint ? color : DARK;
-  const label = finalLabel(item);
-  const captions = { open: `${label} ${percent(item.confidence)}`, rejected: `✕ ${label}` };
-  const caption = kind === "marks" ? label : (captions[item.status] ?? `✓ ${label}`);
-  const fits = context.measureText(caption).width < length - 12;
-  context.fillText(fits ? caption : label, Math.max(left, 0) + 8, top + height / 2 + 0.5);
+  context.fillStyle = solid ? DARK : color + (doubtful && !fault ? "aa" : "");
+  const sign = fault ? "! " : !item.reviewed ? "" : solid ? "✓ " : "✕ ";
+  const caption = kind === "marks" ? sign + item.label : `${item.label} ${certainty(item)}`;
+  const text = height >= 12 && fitted(context, [caption, item.label], length - 10);
+  if (text) context.fillText(text, Math.max(left, 0) + 6, top + height / 2 + 0.5);
   context.restore();
 }
 
+/** The first of `texts` that fits, or else the start of the last. */
+function fitted(context, texts, room) {
+  const letters = [...texts.at(-1)];
+  const starts = letters.map((_, count) => `${letters.slice(0, count).join("")}…`).slice(2);
+  return [...texts, ...starts.reverse()].find((text) => context.measureText(text).width <= room);
+}
+
 function drawHints(context, width) {
-  const searched = videoEntry(state.key)?.events != null;
+  const { search, scored, moves } = videoEntry(state.key) ?? {};
+  const nothing = !moves
+    ? "Nothing moves in this video"
+    : state.marks.length
+      ? "Nothing more was found"
+      : "Nothing was found";
   const hints = {
     marks: !shownDraft() && "Drag here to mark where an action starts and ends",
-    events: searched ? "Nothing was found in this video" : "What the model finds will appear here",
+    events: scored
+      ? "This video is fully scored"
+      : search
+        ? nothing
+        : "What the model finds will appear here",
   };
   Object.assign(context, { fillStyle: QUIET, textAlign: "center" });
   for (const [kind, lane] of Object.entries(LANES)) {

@@ -2,15 +2,30 @@
 
 import { followPointer, h } from "../core/dom.js";
 import { range } from "../core/format.js";
-import { shownDraft, state, watch } from "../core/store.js";
-import { clearDraft, commitDraft, reshapeDraft, selectMark } from "../edits/marking.js";
+import { isSearched, shownDraft, state, watch } from "../core/store.js";
+import { clearDraft, reshapeDraft } from "../edits/draft.js";
+import { commitDraft, selectMark } from "../edits/marking.js";
 import { selectEvent } from "../edits/reviewing.js";
 import { frameAt, pause, seek, timeOf } from "../player/player.js";
-import { barAt, draftBand, isIn, LANES, layOut, OVERVIEW, RULER, timeAt, xOf } from "./bars.js";
+import {
+  barAt,
+  CURVES,
+  draftBand,
+  isIn,
+  LANES,
+  layOut,
+  OVERVIEW,
+  RULER,
+  timeAt,
+  xOf,
+} from "./bars.js";
+import { confidenceSlider } from "./confidence.js";
 import { drawTimeline } from "./drawing.js";
 import { centreOn, panBy, zoom } from "./view.js";
 
 const GRIP = 7; // pixels either side of a handle
+const SCROLL = 6; // pixels a second, for each that a drag is past the edge
+const FASTEST = 100; // pixels past the edge
 
 export function timeline() {
   const canvas = h("canvas", { role: "img", "aria-label": "Timeline" });
@@ -29,9 +44,24 @@ export function timeline() {
     return distance(edge) <= GRIP ? edge : null;
   }
 
-  function scrub(press, move) {
+  /** Follow a drag, and scroll while it is past either edge: the farther, the faster. */
+  function followInTime(press, { drag, ...rest }) {
+    let [latest, then] = [null, performance.now()];
+    const timer = setInterval(() => {
+      const seconds = (performance.now() - then) / 1000;
+      then += 1000 * seconds;
+      const past = latest ? Math.min(latest.offsetX, 0) + Math.max(latest.offsetX - width(), 0) : 0;
+      if (!past) return;
+      panBy((Math.sign(past) * Math.min(Math.abs(past), FASTEST) * SCROLL * seconds) / width());
+      drag(latest);
+    }, 30);
+    const move = ({ offsetX }) => drag((latest = { offsetX }));
+    followPointer(press, { ...rest, drag: move, ends: () => clearInterval(timer) });
+  }
+
+  function scrub(press, follow, move) {
     move(press);
-    followPointer(press, { drag: move });
+    follow(press, { drag: move });
   }
 
   function jump({ offsetX }) {
@@ -42,7 +72,7 @@ export function timeline() {
 
   function trim(press, edge) {
     pause();
-    followPointer(press, {
+    followInTime(press, {
       drag(event) {
         const frame = frameUnder(event);
         const [start, end] = [timeOf(frame), timeOf(frame + 1)];
@@ -57,7 +87,8 @@ export function timeline() {
   function markOrChoose(press) {
     const anchor = frameUnder(press);
     const bar = barAt(bars, press.offsetX, press.offsetY, width());
-    followPointer(press, {
+    let begun = false;
+    followInTime(press, {
       click() {
         if (bar) return (bar.kind === "marks" ? selectMark : selectEvent)(bar.item);
         if (state.draft?.mark) clearDraft();
@@ -65,7 +96,8 @@ export function timeline() {
       },
       drag(event) {
         const frame = frameUnder(event);
-        if (state.draft?.mark || state.event) clearDraft();
+        if (!begun && state.draft?.end != null) clearDraft();
+        begun = true;
         pause();
         reshapeDraft({
           start: timeOf(Math.min(anchor, frame)),
@@ -79,8 +111,9 @@ export function timeline() {
   canvas.addEventListener("pointerdown", (press) => {
     if (!state.video || press.button) return;
     const edge = handleAt(press);
-    if (press.offsetY < RULER.top) scrub(press, jump);
-    else if (isIn(RULER, press.offsetY)) scrub(press, (event) => seek(frameUnder(event)));
+    if (press.offsetY < RULER.top) scrub(press, followPointer, jump);
+    else if (isIn(RULER, press.offsetY) || isIn(CURVES, press.offsetY))
+      scrub(press, followInTime, (event) => seek(frameUnder(event)));
     else if (edge) trim(press, edge);
     else markOrChoose(press);
   });
@@ -90,7 +123,7 @@ export function timeline() {
     const bar = barAt(bars, event.offsetX, event.offsetY, width());
     const pointing = bar || isIn(OVERVIEW, event.offsetY) || isIn(RULER, event.offsetY);
     canvas.style.cursor = handleAt(event) ? "ew-resize" : pointing ? "pointer" : "text";
-    canvas.title = bar ? `${bar.item.label}, ${range(bar.item)}` : "";
+    canvas.title = bar ? bar.fault || `${bar.item.label}, ${range(bar.item)}` : "";
   });
 
   canvas.addEventListener(
@@ -112,14 +145,30 @@ export function timeline() {
   }
 
   const draw = () => drawTimeline(canvas, bars);
-  watch(["video", "marks", "events", "summary"], () => (bars = layOut()));
-  watch(["video", "marks", "events", "view", "draft", "event", "visiting", "summary"], draw);
+  watch(["summary"], () => canvas.classList.toggle("curved", isSearched()));
+  watch(["video", "marks", "faults", "events", "summary"], () => (bars = layOut()));
+  watch(
+    [
+      "video",
+      "marks",
+      "faults",
+      "events",
+      "curves",
+      "view",
+      "draft",
+      "event",
+      "visiting",
+      "summary",
+    ],
+    draw,
+  );
   watch(["video", "view", "frame"], placePlayhead);
   new ResizeObserver(draw).observe(canvas);
   const name = (text, { top }) => h("span", { "--top": `${top}px` }, text);
   return h(
     "div.timeline",
-    h("div.lanes", name("Marks", LANES.marks), name("Found", LANES.events)),
+    h("div.lanes", name("Marks", LANES.marks), name("Found", LANES.events), name("Scores", CURVES)),
     h("div.track", canvas, playhead),
+    confidenceSlider(),
   );
 }

@@ -4,6 +4,7 @@ import { state, update, watch } from "../core/store.js";
 import { timeOf } from "../player/player.js";
 
 const SHORTEST = 0.5; // seconds
+const SLACK = 1e-3;
 
 const span = () => state.view.end - state.view.start;
 
@@ -30,13 +31,16 @@ export function zoom(factor, pivot = state.video && timeOf(state.frame)) {
 /** Bring a range into view, large enough to trim. */
 export function reveal(range) {
   const [start, end] = [range.start ?? 0, range.end ?? state.video.duration];
-  const length = Math.min(Math.max(span(), 1.5 * (end - start)), 25 * (end - start));
+  const own = Math.max(end - start, SHORTEST / 25);
+  const length = Math.min(Math.max(span(), 1.5 * own), 25 * own);
   if (length !== span() || start < state.view.start || end > state.view.end) {
     show((start + end - length) / 2, length);
   }
 }
 
 watch(["frame"], () => {
-  const time = state.video && timeOf(state.frame);
-  if (time < state.view.start || time > state.view.end) show(time - span() / 10, span());
+  if (!state.video) return;
+  // The frame under the left edge begins before it, and is still in view.
+  const [start, end] = [timeOf(state.frame), timeOf(state.frame + 1)];
+  if (end < state.view.start || start > state.view.end + SLACK) show(start - span() / 10, span());
 });
