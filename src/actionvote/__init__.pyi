@@ -14,6 +14,8 @@ from .evaluate.agreement import Agreement as Agreement
 from .evaluate.comparison.compare import compare as compare
 from .evaluate.cross_validation import cross_validate as cross_validate
 from .evaluate.recordings import evaluate_recordings as evaluate_recordings
+from .export.clips import cut_clip as cut_clip
+from .export.clips import save_clips as save_clips
 from .export.dataframe import to_dataframe as to_dataframe
 from .export.frame_table import FrameTable as FrameTable
 from .export.summary import Summary as Summary
@@ -39,4 +41,7 @@ from .results.types import Evidence as Evidence
 from .results.types import FrameBox as FrameBox
 from .results.types import Prediction as Prediction
 from .results.types import Unnamed as Unnamed
+from .retrieval.ranking import Moment as Moment
+from .retrieval.search import find as find
+from .retrieval.sheet import write_sheet as write_sheet
 from .video.source import open_video as open_video

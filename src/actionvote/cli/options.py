@@ -137,16 +137,18 @@ class Rules:
     min_confidence: MinConfidence = None
 
 
-def parse_region(text: str | None) -> tuple[float, float, float, float] | None:
-    """Read the value of ``--region``."""
+def parse_region(
+    text: str | None, option: str = "--region"
+) -> tuple[float, float, float, float] | None:
+    """Read the value of ``--region``, or of another box."""
     if text is None:
         return None
     try:
         x1, y1, x2, y2 = map(float, text.split(","))
     except ValueError:
-        raise UsageError(f"expected --region as X1,Y1,X2,Y2, got {text!r}") from None
+        raise UsageError(f"expected {option} as X1,Y1,X2,Y2, got {text!r}") from None
     if not (0 <= x1 < x2 < math.inf and 0 <= y1 < y2 < math.inf):
-        raise UsageError(f"expected --region with 0 <= X1 < X2 and 0 <= Y1 < Y2, got {text!r}")
+        raise UsageError(f"expected {option} with 0 <= X1 < X2 and 0 <= Y1 < Y2, got {text!r}")
     return x1, y1, x2, y2
 
 
