@@ -37,6 +37,10 @@ class ClusterError(ActionVoteError):
     """The Dask cluster cannot be reached, or cannot do the work."""
 
 
+class WeightsError(ActionVoteError):
+    """The appearance preset's network cannot be fetched, or its file is damaged."""
+
+
 class UsageError(ActionVoteError, ValueError):
     """The arguments are out of range or do not go together."""
 

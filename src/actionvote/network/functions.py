@@ -40,14 +40,14 @@ def gelu(rows: Floats) -> None:
 
 
 @kernel
-def softmax2(rows: Floats, weights: Floats) -> None:
-    """Replace each row in place by ``weights * 2**row``, scaled to sum to 1."""
+def softmax2(rows: Floats) -> None:
+    """Replace each row in place by ``2**row``, scaled to sum to 1."""
     for row in range(len(rows)):
         values, most, total = rows[row], np.int32(-(1 << 30)), np.float32(0)
         for i in range(len(values)):
             most = max(most, np.int32(values[i]))  # Whole numbers vectorise, and are near enough.
-        for i in range(min(len(values), len(weights))):
-            values[i] = weights[i] * _exp2(values[i] - np.float32(most))
+        for i in range(len(values)):
+            values[i] = _exp2(values[i] - np.float32(most))
             total += values[i]
         for i in range(len(values)):
             values[i] /= total

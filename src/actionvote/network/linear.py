@@ -1,5 +1,6 @@
 """A linear layer on bytes. Each row is rounded by itself, so it is the same in any batch."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -33,6 +34,13 @@ class Linear:
         rounded = (np.rint(parts / scales[..., None, None, None]) + ZERO).astype(np.uint8)
         weights = rounded.reshape(*parts.shape[:4], 4).transpose(0, 2, 3, 1, 4)
         return cls(*map(_fixed, (weights, scales.swapaxes(1, 2), bias.astype(np.float32))))
+
+    def state(self, name: str) -> dict[str, Array]:
+        return {f"{name}.{part}": array for part, array in vars(self).items()}
+
+    @classmethod
+    def restore(cls, state: Mapping[str, Array], name: str) -> Self:
+        return cls(*(state[f"{name}.{part}"] for part in ("weights", "scales", "bias")))
 
     def __call__(self, inputs: Floats) -> Floats:
         """Apply it to float32 ``(rows, inputs)``."""
@@ -96,4 +104,4 @@ def _multiply(
             out[row, column] = bias[column]
     for panel in range(0, len(weights), PANELS):
         for team in range(len(rows)):
-            add_tile(rows, starts, scales, out, weights, weight_scales, team, panel)
+            add_tile((rows, starts, scales, out), (weights, weight_scales), team, panel)

@@ -119,29 +119,42 @@ def emit_tile(
                 scale = emit.load(at(row_scales, block.index, 4 * TEAM), _F32, 4 * row)
                 line = at(out, outputs, 4 * row)
                 for offset, total in zip(offsets, totals, strict=True):
-                    column = emit.load(panel_at(panel_scales, block.index, offset, 4 * PANEL), floats)
-                    scales = builder.fmul(emit.repeat(scale, floats.count), column)
-                    found = builder.fmul(emit.finish(builder.load(total)), scales, flags=["contract"])
-                    emit.store(builder.fadd(emit.load(line, floats, offset), found, flags=["contract"]), line, offset)
+                    column = panel_at(panel_scales, block.index, offset, 4 * PANEL)
+                    both = builder.fmul(emit.repeat(scale, floats.count), emit.load(column, floats))
+                    found = builder.fmul(emit.finish(builder.load(total)), both)
+                    emit.store(builder.fadd(emit.load(line, floats, offset), found), line, offset)
 
 
 @_intrinsic
-def add_tile(
-    typing_context: Any, rows: Any, starts: Any, scales: Any, out: Any, weights: Any, weight_scales: Any, team: Any, panel: Any
-) -> Any:
-    """Add the products of one team with the panels from `panel` on. `linear.py` has the shapes."""
+def add_tile(_: Any, inputs: Any, weights: Any, team: Any, panel: Any) -> Any:
+    """Add one team's products with the panels from `panel` on. `linear.py` has the shapes.
 
-    def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> None:
+    `inputs` and `weights` are tuples of the arrays that `emit_tile` names.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         triple, _, features = context.codegen().magic_tuple()
-        arrays = [context.make_array(kind)(context, builder, value) for kind, value in zip(signature.args[:6], values, strict=False)]
-        team, panel = values[6:]
-        firsts = [team] * 3 + [builder.mul(team, I64(TEAM))] + [panel] * 2
-        addresses = [
-            builder.gep(builder.bitcast(array.data, I8.as_pointer()), [builder.mul(first, builder.extract_value(array.strides, 0))])
-            for array, first in zip(arrays, firsts, strict=True)
-        ]
-        addresses[3] = builder.gep(addresses[3], [builder.mul(panel, I64(4 * PANEL))])
-        blocks, outputs = (builder.extract_value(arrays[n].shape, 1) for n in (0, 3))
-        emit_tile(ShortSums(builder, triple, features), blocks, outputs, addresses[:4], addresses[4:])
+        (*rounded, out), panels = (
+            [
+                context.make_array(kind)(context, builder, value)
+                for kind, value in zip(kinds, cgutils.unpack_tuple(builder, values), strict=True)
+            ]
+            for kinds, values in zip(signature.args[:2], arguments[:2], strict=True)
+        )
+        team, panel = arguments[2:]
 
-    return types.void(rows, starts, scales, out, weights, weight_scales, types.int64, types.int64), generate
+        def row(array: Any, index: Value) -> Value:
+            offset = builder.mul(index, builder.extract_value(array.strides, 0))
+            return builder.gep(builder.bitcast(array.data, I8.as_pointer()), [offset])
+
+        corner = row(out, builder.mul(team, I64(TEAM)))
+        corner = builder.gep(corner, [builder.mul(panel, I64(4 * PANEL))])
+        emit_tile(
+            ShortSums(builder, triple, features),
+            builder.extract_value(rounded[0].shape, 1),
+            builder.extract_value(out.shape, 1),
+            [*(row(array, team) for array in rounded), corner],
+            [row(array, panel) for array in panels],
+        )
+
+    return types.void(inputs, weights, types.int64, types.int64), generate

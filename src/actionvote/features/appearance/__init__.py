@@ -1,0 +1,1 @@
+"""The looks that the network takes at the picture and at whoever moves."""
