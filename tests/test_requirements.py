@@ -16,7 +16,7 @@ BROUGHT_BY = {"distributed": "dask", "llvmlite": "numba", "starlette": "fastapi"
 
 def declared():
     extras = PROJECT["optional-dependencies"]
-    lines = [*PROJECT["dependencies"], *extras["studio"], *extras["cluster"]]
+    lines = [*PROJECT["dependencies"], *extras["studio"], *extras["cluster"], *extras["appearance"]]
     return {one.name: one.specifier for one in map(Requirement, lines)}
 
 

@@ -16,7 +16,7 @@ class Channel:
     """Raise it when `observe` gives other values. Models are then fitted again as they load."""
     observe: Callable[[Observations], list[Floats]]
     """Gives blocks of ``(steps, values)``, or none if the features lack what it needs. A step's
-    row depends on that step's observations alone."""
+    row depends on that step's observations alone. It is NaN where the one before still holds."""
     components: int
     """The most principal components that are kept of each block."""
     weight: float

@@ -13,6 +13,7 @@ from typing import Self
 import numpy as np
 
 from actionvote.actors.observations import Observations
+from actionvote.channels.appearance import APPEARANCE
 from actionvote.channels.motion import MOTION
 from actionvote.channels.place import PLACE
 from actionvote.channels.shape import SHAPE
@@ -22,7 +23,9 @@ from actionvote.runtime.kernels import kernel
 from actionvote.runtime.products import row_products
 from actionvote.video.frames import RATE
 
-CHANNELS = (MOTION, PLACE, SHAPE)
+CHANNELS = (MOTION, PLACE, SHAPE, APPEARANCE)
+USUAL_CHANNELS = CHANNELS.index(APPEARANCE)
+"""How many of them need no looks."""
 
 TAPS = np.array([0, 6, 13])
 """How many steps ago each copy is from."""
@@ -31,9 +34,9 @@ _UNIT = 40.0  # one standard deviation of a block
 _SAMPLE = 6000  # steps
 
 
-def observe(seen: Observations) -> list[list[Floats]]:
-    """Return the blocks of each channel, up to the first that these features do not serve."""
-    found = [channel.observe(seen) for channel in CHANNELS]
+def observe(seen: Observations, count: int = USUAL_CHANNELS) -> list[list[Floats]]:
+    """Return the blocks of `count` channels, up to the first that these features do not serve."""
+    found = [channel.observe(seen) for channel in CHANNELS[:count]]
     return found[: found.index([])] if [] in found else found
 
 
@@ -54,11 +57,12 @@ class Encoder:
     @classmethod
     def fit(cls, observed: Sequence[list[list[Floats]]]) -> Self:
         """Fit to what `observe` gave, as far as all of it has the channels."""
-        stride = sum(len(own[0][0]) for own in observed) // _SAMPLE + 1
         centres, diagonal, ends = [], [], []
         for channel, *blocks in zip(CHANNELS, *observed, strict=False):
             for parts in zip(*blocks, strict=True):
-                sample = np.concatenate(parts)[::stride]
+                sample = np.concatenate(parts)
+                rows = np.flatnonzero(~np.isnan(sample[:, 0]))
+                sample = sample[rows[:: len(rows) // _SAMPLE + 1]]
                 centres.append(sample.mean(axis=0))
                 sample = sample - centres[-1]
                 variances, axes = np.linalg.eigh(sample.T @ sample / len(sample))
@@ -73,6 +77,16 @@ class Encoder:
             row, column = row + block.shape[0], column + block.shape[1]
         return cls(np.concatenate(centres), joined, np.array(ends))
 
+    def leading(self, count: int) -> Self:
+        """Keep the first `count` channels."""
+        if count >= len(self.ends):
+            return self
+        width = self.ends[count - 1]
+        values = self.axes[:, width:].any(axis=1).argmax()
+        return type(self)(
+            self.centre[:values], self.axes[:values, :width].copy(), self.ends[:count]
+        )
+
 
 class ContextStream:
     """Encodes the consecutive steps of one actor."""
@@ -80,11 +94,17 @@ class ContextStream:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self._past = np.zeros((0, len(TAPS), encoder.axes.shape[1]), np.float32)
+        self._latest = encoder.centre
 
     def feed(self, observed: list[list[Floats]]) -> Array:
         """Return int8 ``(steps, taps, components)``. A missing channel counts as its mean."""
         centre, axes = self._encoder.centre, self._encoder.axes
         values = np.hstack([block for blocks in observed for block in blocks])[:, : len(centre)]
+        for row in np.flatnonzero(np.isnan(values[:, -1])):
+            np.copyto(
+                values[row], values[row - 1] if row else self._latest, where=np.isnan(values[row])
+            )
+        self._latest = values[-1]
         reduced = row_products(values - centre[: values.shape[1]], axes[: values.shape[1]])
         if len(self._past) == 0:
             self._past = np.tile(reduced[0], (TAPS.max(), len(TAPS), 1))

@@ -19,6 +19,7 @@ def extract(
         Path,
         Option("--output", "-o", metavar="OUT", readable=False, help="The one file to write."),
     ],
+    preset: Annotated[Preset | None, Option(help="The method that the features are for.")] = None,
     features: Features = None,
     file_format: Annotated[
         Literal["npz", "stip"] | None,
@@ -31,7 +32,7 @@ def extract(
 ) -> None:
     """Write the points and descriptors of videos to a file.
 
-    The features are motion for npz and hoghof for stip, unless --features says otherwise.
+    The features are motion for npz and hoghof for stip, unless the options say otherwise.
     """
     from actionvote.cli.inputs import expand_folders
     from actionvote.cli.outputs import OutputFile, keep_if_incomplete
@@ -42,7 +43,7 @@ def extract(
 
     as_text = output.suffix.lower() in (".txt", ".stip")
     file_format = file_format or ("stip" if as_text else "npz")
-    preset: Preset = "paper" if file_format == "stip" else "default"
+    preset = preset or ("paper" if file_format == "stip" else "default")
     settings = choose_settings(preset=preset, features=features, size=size, hog3d=hog3d).features
     crop, failures = parse_region(region), Failures()
     videos = expand_folders(videos, failures)

@@ -87,6 +87,7 @@ class FeatureCache:
             "edges": features.edges,
             "shown": snippet.shown,
         }
+        arrays |= {"looks": features.looks} if len(features.looks) else {}
         path = self._path(key)
         with suppress(InputError, OSError):
             write_archive(path, notes | vars(snippet.geometry), arrays, durable=False)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from actionvote.errors import InputError
 from actionvote.features.cache import fingerprint
+from actionvote.features.extractors import new_looker
 from actionvote.features.pieces import Piece, cut, with_frames
 from actionvote.features.request import Request, Source, Stream
 from actionvote.features.settings import FeatureSettings
@@ -70,6 +71,8 @@ class Extraction:
         report(0, len(requests))
         is_stored = [request.is_stored for request in requests]
         videos = [request for request, skip in zip(requests, is_stored, strict=True) if not skip]
+        if videos and self.scheduler is None:
+            new_looker(self.settings, range(0))  # Any download, or its failure, comes first.
         stored = StoredFeatures(self.settings, then)
         with open_executor(jobs=self.jobs, scheduler=self.scheduler) as executor:
             batch = _Batch(self, executor, videos, then, probed or {})

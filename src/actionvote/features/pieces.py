@@ -14,7 +14,7 @@ from itertools import pairwise
 from actionvote.errors import InputError
 from actionvote.features.cache import FeatureCache, cache_key
 from actionvote.features.extractors import new_extractor
-from actionvote.features.settings import FeatureSettings
+from actionvote.features.settings import LOOK_CONTEXT, FeatureSettings
 from actionvote.features.stream import FeatureStream, Snippet
 from actionvote.video.frames import Box, Frames
 from actionvote.video.names import stamp_video
@@ -58,6 +58,7 @@ class Piece:
     def needed(self) -> tuple[int, int]:
         """The range of working frames on which the piece's features depend."""
         context, delay = _margins(self.settings)
+        context += LOOK_CONTEXT * self.settings.looks
         return max(self.start - context, 0), self.stop + delay
 
     def read(self) -> Iterator[Frames]:
@@ -78,7 +79,7 @@ class Piece:
         kept = FeatureCache.of_user() if self.content else None
         if kept and len(found := list(filter(None, map(kept.get, self.keys)))) == len(self.keys):
             return found
-        streams = [FeatureStream(self.settings) for _ in self.keys]
+        streams = [FeatureStream(self.settings, range(self.start, self.stop)) for _ in self.keys]
         parts: list[list[Snippet]] = [[] for _ in streams]
         for frames in self.read() if self.chunks is None else self.chunks:
             for own, stream, zone in zip(parts, streams, frames.zones, strict=True):

@@ -38,6 +38,20 @@ STEP = 4
 EDGES = np.dtype([("frame", np.int32), ("grid", np.uint8, (12, 16, 4))])
 """A step's first frame as ``(row, column, orientation)`` strengths. See `find_edges`."""
 
+LOOK = np.dtype(
+    [
+        ("frame", np.int32),
+        ("whole", np.int32),  # 1 if it is of the whole picture, 0 if of an actor
+        ("token", np.int8, 384),  # the network's summary of it
+        ("patches", np.int8, (24, 384)),  # and of the patches that matter most
+        ("weights", np.float32, 24),  # how much they do, summing to 1 at most
+        ("places", np.float32, (24, 2)),  # their centres, (x, y) in working pixels
+    ]
+)
+"""What the appearance preset's network saw in a picture, or a part of one. See `Looker`."""
+
+_NO_LOOKS = np.zeros(0, LOOK)
+
 
 @dataclass(frozen=True)
 class Features:
@@ -50,6 +64,7 @@ class Features:
     stop: int
     blobs: Records = field(default_factory=lambda: np.zeros(0, BLOB))
     edges: Records = field(default_factory=lambda: np.zeros(0, EDGES))
+    looks: Records = field(default_factory=lambda: _NO_LOOKS)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -63,15 +78,22 @@ class Features:
             for table in (self.points, self.blobs, self.edges)
         )
         described = self.points[points], self.descriptors[points]
-        return type(self)(*described, start, stop, self.blobs[blobs], self.edges[edges])
+        looks = self.looks
+        if len(looks):
+            looks = looks[slice(*np.searchsorted(looks["frame"], (start, stop)))]
+        return type(self)(*described, start, stop, self.blobs[blobs], self.edges[edges], looks)
 
     def where(self, keep: Mask) -> Self:
-        """Keep the marked points."""
-        return replace(self, points=self.points[keep], descriptors=self.descriptors[keep])
+        """Keep the marked points, and the patches that are nearer to them than to the others."""
+        looks = _looks_at(self.looks, self.points, keep) if len(self.looks) else self.looks
+        return replace(
+            self, points=self.points[keep], descriptors=self.descriptors[keep], looks=looks
+        )
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         """Join one or more consecutive snippets."""
+        looks = [part.looks for part in parts if len(part.looks)]
         return cls(
             np.concatenate([part.points for part in parts]),
             np.concatenate([part.descriptors for part in parts]),
@@ -79,7 +101,19 @@ class Features:
             parts[-1].stop,
             np.concatenate([part.blobs for part in parts]),
             np.concatenate([part.edges for part in parts]),
+            np.concatenate(looks) if looks else _NO_LOOKS,
         )
+
+
+def _looks_at(looks: Records, points: Records, keep: Mask) -> Records:
+    """Judge by the points of each look's step, which no cut between snippets parts from it."""
+    looks, starts = looks.copy(), looks["frame"] - looks["frame"] % STEP
+    firsts, stops = np.searchsorted(points["frame"], [starts, starts + STEP])
+    for row in np.flatnonzero(stops > firsts):
+        own, (x, y) = slice(firsts[row], stops[row]), looks["places"][row].T[:, :, None]
+        nearest = np.hypot(points["x"][own] - x, points["y"][own] - y).argmin(axis=1)
+        looks["weights"][row] *= keep[own][nearest]
+    return np.asarray(looks[looks["weights"].any(axis=1)])
 
 
 class Extractor(Protocol):

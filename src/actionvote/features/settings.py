@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
 from actionvote.errors import UsageError
+from actionvote.video.colour import Colour
 
 if TYPE_CHECKING:
     from actionvote.video.reading import Reading
@@ -13,6 +14,16 @@ FeatureKind = Literal["motion", "hog", "hof", "hoghof", "hog3d"]
 Hog3dPreset = Literal["kth", "default", "wang"]
 
 SIZES = range(32, 2161)
+
+COLOUR = Colour(first=6, period=20, size=360)
+"""The pictures that looks are taken at."""
+LOOK_REACH = 6
+"""The points of this many frames on either side say what moves in such a picture. Its looks are
+dated that much later, so they delay nothing."""
+LOOK_CONTEXT = COLOUR.period + 2 * LOOK_REACH
+"""Frames before a look's date on whose pictures and points it depends."""
+LOOKS_VERSION = 1
+"""Raise it when new looks no longer compare with old ones."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +72,14 @@ class FeatureSettings:
         The most pixels that a working frame has on its short side.
     hog3d
         The layout of the ``hog3d`` descriptor.
+    looks
+        Whether the appearance preset's network looks at the pictures too.
     """
 
     kind: FeatureKind
     size: int
     hog3d: Hog3dPreset = "kth"
+    looks: bool = False
 
     def __post_init__(self) -> None:
         check_choice("features", self.kind, FeatureKind)
@@ -80,13 +94,20 @@ class FeatureSettings:
     @property
     def reading(self) -> "Reading":
         """How pictures are to be read for these features."""
-        return {"size": self.size, "detail": self.family.detail, "blend": self.family.blend}
+        family, colour = self.family, COLOUR if self.looks else None
+        return {"size": self.size, "detail": family.detail, "blend": family.blend, "colour": colour}
 
     @property
     def extractor(self) -> str:
         """Name the extractor with its version and settings. Only equal names mix."""
         layout = f" hog3d={self.hog3d}" if self.kind == "hog3d" else ""
-        return f"actionvote {self.family.name} v{self.family.version} size={self.size}{layout}"
+        name = f"actionvote {self.family.name} v{self.family.version} size={self.size}{layout}"
+        return f"{name} looks={LOOKS_VERSION}" if self.looks else name
+
+
+def without_looks(extractor: str) -> str:
+    """Name the extractor that gives the same features, but no looks."""
+    return extractor.partition(" looks=")[0]
 
 
 def settings_in(extractor: str) -> dict[str, int | str]:

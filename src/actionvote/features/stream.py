@@ -1,5 +1,6 @@
 """The one streaming path: frames from any source in, consecutive snippets of features out."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from actionvote.features.edges import find_edges
-from actionvote.features.extractors import new_extractor
+from actionvote.features.extractors import new_extractor, new_looker
 from actionvote.features.points import EDGES, Features
 from actionvote.features.settings import FeatureSettings
 from actionvote.runtime.arrays import Mask, Records
@@ -61,12 +62,12 @@ class FeatureStream:
     """Extracts features from frames that are pushed to it, in bounded memory.
 
     A jump in `Frames.start` or a change of geometry, as after a camera's dropout, completes the
-    frames before it and starts the extractor afresh.
+    frames before it and starts the extractor afresh. Looks are taken only in the frames `wanted`.
     """
 
-    def __init__(self, settings: FeatureSettings) -> None:
-        self._settings = settings
-        self._extractor = new_extractor(settings)
+    def __init__(self, settings: FeatureSettings, wanted: range = range(sys.maxsize)) -> None:
+        self._settings, self._wanted = settings, wanted
+        self._extractor, self._looker = new_extractor(settings), new_looker(settings, wanted)
         self._last: Frames | None = None
         self._shown: Records = np.zeros(0, SOURCE_FRAME)
         self._edges: Records = np.zeros(0, EDGES)
@@ -82,26 +83,33 @@ class FeatureStream:
         if self._settings.family.dense:
             self._edges = np.concatenate([self._edges, find_edges(frames)])
         self._losses += frames.losses
+        if self._looker:
+            self._looker.feed(frames)
         features = self._extractor.feed(frames)
         if features.stop > features.start:
             count = _count_before(self._shown, features.stop)
-            done.append(self._release(features, frames.geometry, count))
+            done.append(self._release(features, frames.geometry, count, last=False))
         return done
 
     def flush(self) -> list[Snippet]:
         """Return the rest, up to the last frame fed. Feeding may then go on."""
         if self._last is None:
             return []
-        rest = self._release(self._extractor.flush(), self._last.geometry, len(self._shown))
+        features = self._extractor.flush()
+        rest = self._release(features, self._last.geometry, len(self._shown), last=True)
         self._extractor, self._last = new_extractor(self._settings), None
+        self._looker = new_looker(self._settings, self._wanted)
         return [rest]
 
-    def _release(self, features: Features, geometry: Geometry, count: int) -> Snippet:
+    def _release(
+        self, features: Features, geometry: Geometry, count: int, *, last: bool
+    ) -> Snippet:
+        looks = self._looker.look(features, last=last) if self._looker else features.looks
         edges, self._edges = np.split(
             self._edges, np.searchsorted(self._edges["frame"], [features.stop])
         )
         snippet = Snippet(
-            replace(features, edges=edges), geometry, self._shown[:count], self._losses
+            replace(features, edges=edges, looks=looks), geometry, self._shown[:count], self._losses
         )
         self._shown, self._losses = self._shown[count:], ()
         return snippet

@@ -6,20 +6,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from actionvote.channels.encoder import CHANNELS, Encoder
+from actionvote.channels.encoder import CHANNELS, USUAL_CHANNELS, Encoder
 from actionvote.classify.hold_out import HoldOut
 from actionvote.classify.voting import VotingClassifier
 from actionvote.decode.costs import learn_costs
 from actionvote.features.points import STEP, Features
-from actionvote.learn.ridge import fit_head, fit_pooled
+from actionvote.learn.ridge import fit_head
+from actionvote.learn.segments import SegmentFits, fit_segments
 from actionvote.learn.steps import UNKNOWN, TaughtSteps
 from actionvote.learn.timelines import Timeline
 from actionvote.learn.trial import TRIAL, Decoded
 from actionvote.learn.unlabelled import settle_unlabelled
-from actionvote.learn.weights import choose_fusion, choose_segment_fusion, untried_fusion
+from actionvote.learn.weights import choose_fusion, finds_clearly_more, untried_fusion
 from actionvote.runtime.arrays import Floats, Ints, Mask, Records
 from actionvote.score.familiarity import Scenes
-from actionvote.score.scorer import Scorer, segment_fits
+from actionvote.score.scorer import CONTRIBUTION, Scorer, segment_fits
 from actionvote.score.scores import Coverage
 from actionvote.score.states import States
 
@@ -30,26 +31,26 @@ _PAUSING = 0.015  # of an activity's steps
 
 _log = logging.getLogger(__name__)
 
-SegmentFits = dict[int, tuple[Floats, Floats]]
-"""What `segment_fits` gives for each held-out clip."""
-
 
 def fit_scorer(
     timelines: Sequence[Timeline],
     classifier: VotingClassifier,
     hold_out: HoldOut,
     rates: Sequence[float],
+    *,
+    appearance: bool,
 ) -> tuple[Scorer, dict[int, str], Records]:
-    """Fit whatever can be shown to help.
+    """Fit whatever can be shown to help. `appearance` says whether that may be tried too.
 
     Also give the top class of the clips that could be held out, and each class's `TRIAL`.
     """
     scorer, fits, decoded = Scorer.of_votes(classifier.names_), SegmentFits(), None
     # A model of format 1 has points alone.
     whole = [t for t in timelines if _has_steps(t.footage.features)]
+    looks = _looks_of_clips(timelines) if appearance else {}
     poses = _poses(timelines, hold_out) * ~scorer.states.background
     if whole and (poses.any() or any(timeline.is_recording for timeline in whole)):
-        taught = TaughtSteps.of(whole, classifier, hold_out)
+        taught = TaughtSteps.of(whole, classifier, hold_out, looks=bool(looks))
         complete = len(whole) == len(timelines)
         scorer, fits, decoded = _fit_heads(taught, poses, classifier, hold_out, complete)
         if poses.any() and not (scorer.coverage.idle or scorer.coverage.always_posed):
@@ -64,29 +65,25 @@ def fit_scorer(
     if calibration is None or not clips:
         return scorer, {}, trial
 
-    classes, none = hold_out.taught.classes[clips], np.zeros(len(classifier.names_))
-    votes = np.array([calibration.scores(hold_out.sums[clip]) for clip in clips])
-    votes *= scorer.states.voiced_classes
-    weights, pooled = fit_pooled(hold_out) if len(none) > 1 else (None, {})
-    whole_fits = np.array([pooled.get(clip, none) for clip in clips])
-    of_steps, still = np.stack([fits.get(clip, (none, none)) for clip in clips], axis=1)
-    if (tried := np.isin(clips, list(pooled))).any():
-        fusion = choose_segment_fusion(
-            classes[tried],
-            votes[tried],
-            whole_fits[tried],
-            of_steps[tried],
-            still[tried],
-            calibration,
-        )
-        scorer = replace(scorer, pooled=weights if fusion.pooled else None, segment_fusion=fusion)
-    fusion = scorer.segment_fusion
-    scores, _, familiarity = fusion.fuse(votes, whole_fits, of_steps, still, calibration)
+    scorer, parts = fit_segments(scorer, hold_out, calibration, fits, looks)
+    scores, _, familiarity = scorer.segment_fusion.fuse(parts, calibration)
+    classes = hold_out.taught.classes[clips]
     tops = scores.argmax(axis=1)
     named = (tops == classes) & (familiarity >= calibration.level)
-    trial["clips"], trial["named"] = (np.bincount(classes, own, len(none)) for own in (None, named))
+    trial["clips"], trial["named"] = (
+        np.bincount(classes, own, len(trial)) for own in (None, named)
+    )
     names = classifier.names_
     return scorer, {clip: names[top] for clip, top in zip(clips, tops, strict=True)}, trial
+
+
+def _looks_of_clips(timelines: Sequence[Timeline]) -> dict[int, Records]:
+    looks = {
+        clip: timeline.footage.features.between(start, stop).looks
+        for timeline in timelines
+        for clip, start, stop in timeline.ranges
+    }
+    return {clip: own for clip, own in looks.items() if len(own)}
 
 
 def _has_steps(features: Features) -> bool:
@@ -107,7 +104,8 @@ def _fit_heads(
     if not (complete and len(actions) and taught.testable[actions].mean() >= 0.5):
         return _fit_untried(taught, states, mirrored, complete), {}, None
 
-    plain, *wider = _widths(taught.encoder)
+    encoder = taught.encoder.leading(USUAL_CHANNELS)
+    plain, *wider = _widths(encoder)
     votes = taught.held_out_votes(states, classifier, hold_out)
     labels = settle_unlabelled(
         taught,
@@ -126,9 +124,20 @@ def _fit_heads(
     # Without either, any stillness would be taken for the action before it.
     if coverage.idle or coverage.exhaustive:
         states = _with_pauses(states, taught, labels)
-    scorer = Scorer(states, taught.encoder, heads, coverage=coverage)
+    scorer = Scorer(states, encoder, heads, coverage=coverage)
     learned = learn_costs(states, [labels[part] for part in taught.slices])
     fusion, costs, decoded = choose_fusion(taught, scorer, labels, votes, stacked, learned)
+    if encoder is not taught.encoder:
+        # Appearance joins the scenic head, if the held-out events gain clearly by it.
+        head, fit = fit_head(taught, labels, int(taught.encoder.ends[-1]), mirrored)
+        seeing = np.stack([fits[0], fit], axis=1)
+        rival, before = choose_fusion(taught, scorer, labels, votes, seeing, learned), decoded
+        if used := finds_clearly_more(rival[2], than=before):
+            scorer = replace(scorer, encoder=taught.encoder, heads=(heads[0], head))
+            stacked, (fusion, costs, decoded) = seeing, rival
+        weight = used * fusion.scenic * fusion.heads / (fusion.heads + fusion.votes)
+        worth = "appearance in events", weight, np.nan, before.agreement, rival[2].agreement
+        scorer = replace(scorer, contributions=np.array([worth], CONTRIBUTION))
 
     blended = states.by_activity(fusion.blend(stacked, taught.steps, taught.paused, coverage))
     marked, by_clip = np.flatnonzero(taught.labels != UNKNOWN), {}
@@ -144,8 +153,9 @@ def _fit_untried(taught: TaughtSteps, states: States, mirrored: Mask, complete: 
     coverage = coverage if complete else Coverage(coverage.idle)
     if not (coverage.exhaustive or states.restful.any()):
         return Scorer(states)
-    heads = tuple(fit_head(taught, taught.labels, w, mirrored)[0] for w in _widths(taught.encoder))
-    scorer = Scorer(states, taught.encoder, heads, coverage=coverage)
+    encoder = taught.encoder.leading(USUAL_CHANNELS)
+    heads = tuple(fit_head(taught, taught.labels, w, mirrored)[0] for w in _widths(encoder))
+    scorer = Scorer(states, encoder, heads, coverage=coverage)
     if not coverage.exhaustive:
         return scorer
     fusion, costs = untried_fusion(

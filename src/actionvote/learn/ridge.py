@@ -1,5 +1,6 @@
 """Fitting the heads in closed form, each also without every fold in turn."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from actionvote.classify.hold_out import HoldOut
 from actionvote.decode.costs import find_runs
 from actionvote.learn.steps import UNKNOWN, TaughtSteps
-from actionvote.runtime.arrays import Floats, Ints, Mask
+from actionvote.runtime.arrays import Floats, Ints, Mask, Records
+from actionvote.score.appearance import VALUES, AppearanceHead, pool_looks
 from actionvote.score.head import LAGS, LANDMARK, Head, gather_fits
 from actionvote.score.pooled import pool
 from actionvote.score.states import PHASES
@@ -16,7 +18,7 @@ _MOST_STEPS, _LANDMARKS = 16_000, 1200
 _SHARPNESS = 1.3  # over the steps' variance
 _RIDGE = 1e-4  # for each step
 _MOST_CLIPS = 1000
-_POOLED_RIDGE = 0.25  # of a clip's mean squared distance from the mean
+_SEGMENT_RIDGE = 0.25  # of a clip's mean squared distance from the mean
 
 
 def fit_head(taught: TaughtSteps, labels: Ints, width: int, mirrored: Mask) -> tuple[Head, Floats]:
@@ -81,11 +83,33 @@ def fit_pooled(hold_out: HoldOut) -> tuple[Floats, dict[int, Floats]]:
     ]
     clips, sides = np.array([bag[:2] for bag in bags]).T
     pooled = np.array([pool(stored.vectors[start:stop]) for *_, start, stop in bags])
-    mean = pooled.mean(axis=0)
-    pooled -= mean
-    kernel, classes = (pooled @ pooled.T).astype(np.float64), taught.classes[clips]
+    return _fit_segments(pooled, clips, sides, hold_out)
+
+
+def fit_appearance(
+    looks: Mapping[int, Records], hold_out: HoldOut
+) -> tuple[AppearanceHead, dict[int, Floats]]:
+    """Do as `fit_pooled` for the appearance head, given the looks of some clips."""
+    clips = np.array(sorted(looks))
+    clips = np.sort(clips[_balanced(hold_out.taught.classes[clips], _MOST_CLIPS)[0]])
+    centre = np.mean([looks[c]["patches"].mean(axis=(0, 1), dtype="f4") for c in clips], axis=0)
+    pooled = np.fromiter(
+        (pool_looks(looks[clip], centre) for clip in clips), (np.float32, VALUES), len(clips)
+    )
+    weights, held_out = _fit_segments(pooled, clips, np.zeros_like(clips), hold_out)
+    return AppearanceHead(centre, weights), held_out
+
+
+def _fit_segments(
+    vectors: Floats, clips: Ints, sides: Ints, hold_out: HoldOut
+) -> tuple[Floats, dict[int, Floats]]:
+    """Regress the classes on vectors that end in a 1, of which some are mirror images."""
+    taught = hold_out.taught
+    mean = vectors.mean(axis=0)
+    vectors -= mean
+    kernel, classes = (vectors @ vectors.T).astype(np.float64), taught.classes[clips]
     weights = 1 / np.bincount(classes)[classes]  # as the votes are balanced
-    ridge = (_POOLED_RIDGE * kernel.diagonal().mean() + 1e-6) * weights.mean() / weights
+    ridge = (_SEGMENT_RIDGE * kernel.diagonal().mean() + 1e-6) * weights.mean() / weights
 
     def solved(own: Mask) -> tuple[Floats, Floats]:
         targets = np.eye(len(taught.labels))[classes[own]]
@@ -103,7 +127,7 @@ def fit_pooled(hold_out: HoldOut) -> tuple[Floats, dict[int, Floats]]:
                 zip(clips[own].tolist(), kernel[np.ix_(own, rest)] @ duals + usual, strict=True)
             )
     duals, usual = solved(np.ones(len(clips), bool))
-    matrix = pooled.T @ duals.astype(np.float32)
+    matrix = vectors.T @ duals.astype(np.float32)
     matrix[-1] = usual - mean @ matrix
     return matrix, held_out
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from actionvote.actors.finder import ActorFinder
 from actionvote.actors.observations import Observations
-from actionvote.channels.encoder import ContextStream, Encoder, observe
+from actionvote.channels.encoder import CHANNELS, USUAL_CHANNELS, ContextStream, Encoder, observe
 from actionvote.classify.hold_out import HoldOut
 from actionvote.classify.voted import with_votes
 from actionvote.classify.voting import VotingClassifier
@@ -47,7 +47,12 @@ class TaughtSteps:
 
     @classmethod
     def of(
-        cls, timelines: Sequence[Timeline], classifier: VotingClassifier, hold_out: HoldOut
+        cls,
+        timelines: Sequence[Timeline],
+        classifier: VotingClassifier,
+        hold_out: HoldOut,
+        *,
+        looks: bool = False,
     ) -> Self:
         seen, images, painted, clips = [], [], [], []
         for timeline in timelines:
@@ -61,7 +66,9 @@ class TaughtSteps:
             )
             painted.append(found[0])
             clips.append(found[1])
-        observed = [observe(own) for own in seen + images]
+        observed = [
+            observe(own, len(CHANNELS) if looks else USUAL_CHANNELS) for own in seen + images
+        ]
         encoder = Encoder.fit(observed)
         contexts = np.concatenate([ContextStream(encoder).feed(own) for own in observed])
         bounds = np.cumsum([0, *(len(own.steps) for own in seen)]).tolist()

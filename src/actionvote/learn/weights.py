@@ -5,8 +5,9 @@ the candidates are averaged, each by its merit and its nearness to the usual. Wi
 the usual prevails.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import product
+from itertools import product, starmap
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from actionvote.decode.costs import find_runs, flat_costs
 from actionvote.learn.steps import UNKNOWN, TaughtSteps
 from actionvote.learn.trial import Decoded
 from actionvote.runtime.arrays import Floats, Ints
-from actionvote.score.scorer import Scorer, SegmentFusion
+from actionvote.score.scorer import Scorer, SegmentFusion, SegmentScores
 from actionvote.score.scores import Fusion
 from actionvote.score.states import States
 
@@ -29,6 +30,8 @@ _MOST_STEPS = 16_000
 _SEGMENT_WEIGHTS = (0.0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 _POSE_WEIGHTS = (1.0, 0.4, 0.15)
 _USUAL_POOLED = 0.5
+_APPEARANCE_WEIGHTS = (0.1, 0.2, 0.3, 0.45, 0.65, 0.9, 1.3, 1.8, 2.5)
+_CLEAR = 2.5  # standard errors
 
 
 def choose_fusion(
@@ -76,24 +79,46 @@ def untried_fusion(states: States, learned: Floats) -> tuple[Fusion, Floats]:
 
 
 def choose_segment_fusion(
+    classes: Ints, parts: SegmentScores, calibration: Calibration
+) -> SegmentFusion:
+    """Find the weights, but for appearance's, that make held-out clips' `classes` likeliest."""
+    heads = _SEGMENT_WEIGHTS if parts.fits.any() else [0.0]
+    poses = _POSE_WEIGHTS if parts.still.any() else [1.0]
+    grid = product(_SEGMENT_WEIGHTS, heads, poses, STEEPNESSES[::3].tolist())
+    return _likeliest(starmap(SegmentFusion, grid), classes, parts, calibration)
+
+
+def choose_appearance(
+    classes: Ints, parts: SegmentScores, calibration: Calibration, plain: SegmentFusion
+) -> SegmentFusion:
+    """Give appearance a weight if the held-out clips gain clearly by it. Else keep `plain`."""
+    grid = product(_SEGMENT_WEIGHTS, _APPEARANCE_WEIGHTS, STEEPNESSES[::3].tolist())
+    candidates = (replace(plain, pooled=p, appearance=a, steepness=s) for p, a, s in grid)
+    best = _likeliest(candidates, classes, parts, calibration)
+    before, after = (fusion.fuse(parts, calibration)[1] for fusion in (plain, best))
+    rows = np.arange(len(classes))
+    gains = np.log(after[rows, classes] + 1e-3) - np.log(before[rows, classes] + 1e-3)
+    more_right = (after.argmax(axis=1) == classes).sum() > (before.argmax(axis=1) == classes).sum()
+    return best if more_right and gains.sum() > _CLEAR * np.linalg.norm(gains) else plain
+
+
+def finds_clearly_more(decoded: Decoded, than: Decoded) -> bool:
+    """Whether one decoding of the held-out folds is better than another by more than chance."""
+    error = 1 / (_TRUST * np.sqrt(max(len(decoded.true_events), 1)))
+    return bool(decoded.agreement - than.agreement > _CLEAR * error)
+
+
+def _likeliest(
+    candidates: Iterable[SegmentFusion],
     classes: Ints,
-    votes: Floats,
-    pooled: Floats,
-    fits: Floats,
-    still: Floats,
+    parts: SegmentScores,
     calibration: Calibration,
 ) -> SegmentFusion:
-    """Find the weights that make the `classes` of held-out ``(clips, classes)`` likeliest."""
-
     def surprise(fusion: SegmentFusion) -> float:
-        chances = fusion.fuse(votes, pooled, fits, still, calibration)[1]
+        chances = fusion.fuse(parts, calibration)[1]
         pull = 4 * np.log((fusion.pooled + 0.1) / (_USUAL_POOLED + 0.1)) ** 2 + 4 * fusion.heads**2
         return float(pull) + replace(calibration, steepness=fusion.steepness).surprise(
             chances, classes
         )
 
-    heads = _SEGMENT_WEIGHTS if fits.any() else [0.0]
-    grid = product(
-        _SEGMENT_WEIGHTS, heads, _POSE_WEIGHTS if still.any() else [1.0], STEEPNESSES[::3].tolist()
-    )
-    return min((SegmentFusion(*weights) for weights in grid), key=surprise)
+    return min(candidates, key=surprise)

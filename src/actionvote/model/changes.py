@@ -14,7 +14,7 @@ from actionvote.features.extractors import new_extractor
 from actionvote.model import video_paths
 from actionvote.model.bags import Bag, TaughtClip
 from actionvote.model.clips import Clip, request_for
-from actionvote.model.model import Model, check_same_features
+from actionvote.model.model import Model, check_same_features, require_looks
 from actionvote.model.settings import Settings
 from actionvote.runtime.arrays import Records
 from actionvote.runtime.files import StrPath
@@ -31,6 +31,7 @@ def teach(settings: Settings, clips: Sequence[Clip], actor_boxes: ActorBoxes) ->
     """Fit a model to clips that all come from one extractor."""
     if not clips:
         raise DataError(["nothing to learn from: there are no clips"])
+    clips = _for_method(settings, clips)
     first = clips[0]
     for clip in clips:
         check_same_features(clip.name, (clip.kind, clip.extractor), (first.kind, first.extractor))
@@ -71,8 +72,9 @@ def taught_ranges(model: Model, examples: Sequence[Example]) -> list[Example]:
 
 def grow(model: Model, clips: Sequence[Clip], actor_boxes: ActorBoxes) -> Model:
     """Add clips, leaving out those that are already taught under the same label."""
+    clips = _for_method(model.settings, clips)
     for clip in clips:
-        model.check_features(clip.name, clip.kind, clip.extractor)
+        model.check_features(clip.name, clip.kind, clip.extractor, teaching=True)
     taught: dict[tuple[str, str], list[TaughtClip]] = {}
     for known in model.clips:
         taught.setdefault(known.identity, []).append(known)
@@ -103,6 +105,15 @@ def prune(model: Model, unwanted: Iterable[TaughtClip]) -> Model:
     if all(is_background(bag.clip.label) for bag in teaching):
         raise DataError(["that would leave the model with nothing taught; delete it instead"])
     return model.taught_again(kept)
+
+
+def _for_method(settings: Settings, clips: Sequence[Clip]) -> Sequence[Clip]:
+    """See that clips have looks if the method needs them, and else leave theirs out."""
+    if not settings.features.looks:
+        return [clip.without_looks() for clip in clips]
+    for clip in clips:
+        require_looks(clip.name, clip.extractor)
+    return clips
 
 
 def _bags(clips: Sequence[Clip], actor_boxes: ActorBoxes) -> list[Bag]:

@@ -18,7 +18,7 @@ from actionvote.errors import ActionVoteWarning, DataError, InputError
 from actionvote.features.extraction import Extraction, unchanged
 from actionvote.features.points import Features
 from actionvote.features.request import Request, Stream
-from actionvote.features.settings import FeatureKind, family_of
+from actionvote.features.settings import FeatureKind, family_of, without_looks
 from actionvote.features.stream import Snippet
 from actionvote.learn.timelines import MARGIN, widened, with_margin
 from actionvote.runtime.progress import OnError, Progress, passing_to
@@ -52,6 +52,11 @@ class Clip:
     @property
     def features(self) -> Features:
         return self.footage.features.between(*self.frames)
+
+    def without_looks(self) -> "Clip":
+        features = replace(self.footage.features, looks=self.footage.features.looks[:0])
+        footage = replace(self.footage, features=features)
+        return replace(self, extractor=without_looks(self.extractor), footage=footage)
 
 
 def extract_clips(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from actionvote.features.points import BLOB, EDGES, POINT, Features
+from actionvote.features.points import BLOB, EDGES, LOOK, POINT, Features
 from actionvote.features.stream import Snippet
 from actionvote.learn.timelines import Range, Timeline
 from actionvote.model.bags import TaughtClip
@@ -15,7 +15,7 @@ from actionvote.runtime.archive import Archive
 from actionvote.runtime.arrays import Array, Records
 from actionvote.video.frames import SOURCE_FRAME, Geometry
 
-_TABLES = {"points": POINT, "blobs": BLOB, "edges": EDGES}
+_TABLES = {"points": POINT, "blobs": BLOB, "edges": EDGES, "looks": LOOK}
 _MOST_FRAMES = 1 << 30
 
 
@@ -23,14 +23,14 @@ def footage_for_file(
     timelines: Sequence[Timeline],
 ) -> tuple[list[dict[str, Any]], dict[str, Array]]:
     """Return the manifest's ``timelines``, and the arrays that hold all of them end to end."""
-    entries = []
+    whole = Features.join([timeline.footage.features for timeline in timelines])
+    entries, names = [], _names(looks=len(whole.looks) > 0)
     for timeline in timelines:
         features, geometry = timeline.footage.features, timeline.footage.geometry
-        counts = {name: len(getattr(features, name)) for name in _TABLES}
+        counts = {name: len(getattr(features, name)) for name in names}
         frames, size = [features.start, features.stop], [geometry.width, geometry.height]
         entries.append({"frames": frames, "size": size, "ranges": timeline.ranges, "rows": counts})
-    whole = Features.join([timeline.footage.features for timeline in timelines])
-    arrays = {f"footage/{name}": getattr(whole, name) for name in _TABLES}
+    arrays = {f"footage/{name}": getattr(whole, name) for name in names}
     return entries, arrays | {"descriptors": whole.descriptors}
 
 
@@ -51,13 +51,16 @@ def read_footage(archive: Archive, clips: Sequence[TaughtClip]) -> list[Timeline
         return timelines
 
 
+def _names(*, looks: bool) -> list[str]:
+    return [name for name in _TABLES if looks or name != "looks"]
+
+
 def _of_format_2(archive: Archive, descriptors: Array) -> list[Timeline]:
-    tables = {name: archive.array(f"footage/{name}") for name in _TABLES}
-    if any(
-        (tables[name].dtype, tables[name].ndim) != (dtype, 1) for name, dtype in _TABLES.items()
-    ):
+    names = _names(looks="footage/looks" in archive.names)
+    tables = {name: archive.array(f"footage/{name}") for name in names}
+    if any((table.dtype, table.ndim) != (_TABLES[name], 1) for name, table in tables.items()):
         raise ValueError("the footage has the wrong columns")
-    timelines, firsts = [], dict.fromkeys(_TABLES, 0)
+    timelines, firsts = [], dict.fromkeys(names, 0)
     for entry in archive.manifest["timelines"]:
         rows = {name: slice(first, first + entry["rows"][name]) for name, first in firsts.items()}
         firsts = {name: own.stop for name, own in rows.items()}

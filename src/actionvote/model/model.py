@@ -1,7 +1,7 @@
 """What a recogniser knows: the taught clips, their footage, and what was fitted to them."""
 
 import copy
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import PureWindowsPath
@@ -14,13 +14,14 @@ from actionvote.classify.interface import Classifier, TrainingSet
 from actionvote.classify.voting import VotingClassifier
 from actionvote.errors import DataError, InputError
 from actionvote.features.request import Request, Stream
-from actionvote.features.settings import FeatureKind
+from actionvote.features.settings import FeatureKind, FeatureSettings, without_looks
 from actionvote.learn.fit import fit_scorer
 from actionvote.learn.timelines import Range, Timeline, stitch, with_margin
 from actionvote.learn.trial import TRIAL
 from actionvote.model.bags import Bag, TaughtClip
+from actionvote.model.groups import groups_for_appearance, usual_groups
 from actionvote.model.settings import Settings
-from actionvote.runtime.arrays import Ints, Records
+from actionvote.runtime.arrays import Bytes, Ints, Records
 from actionvote.runtime.threads import single_threaded_libraries
 from actionvote.score.scorer import Scorer
 from actionvote.video.reading import TaughtRegion
@@ -70,10 +71,7 @@ class Model:
         with single_threaded_libraries():
             if settings.learns:
                 voting = cast(VotingClassifier, classifier)
-                hold_out = voting.learn(TrainingSet.of(parts, labels, _groups(clips, timelines)))
-                scorer, tops, trial = fit_scorer(
-                    timelines, voting, hold_out, [c.fps for c in clips]
-                )
+                scorer, tops, trial = _learn(voting, parts, clips, timelines, settings.features)
             else:
                 classifier.fit(parts, labels, groups=[clip.group for clip in clips])
                 scorer, tops, trial = Scorer.of_votes(classifier.names_), {}, np.zeros(0, TRIAL)
@@ -114,6 +112,11 @@ class Model:
         return np.cumsum([0, *(clip.points for clip in self.clips)])
 
     @property
+    def features(self) -> FeatureSettings:
+        """What an answer needs of a video. The network is not run unless it has a weight."""
+        return replace(self.settings.features, looks=self.scorer.uses_looks)
+
+    @property
     def voting(self) -> VotingClassifier:
         """The classifier, where `Settings.has_votes`."""
         return cast(VotingClassifier, self.classifier)
@@ -139,9 +142,16 @@ class Model:
         if stream.extractor:
             self.check_features(stream.name, stream.kind, stream.extractor)
 
-    def check_features(self, name: str, kind: FeatureKind, extractor: str) -> None:
+    def check_features(
+        self, name: str, kind: FeatureKind, extractor: str, *, teaching: bool = False
+    ) -> None:
         """Refuse features that cannot be compared with the taught ones."""
-        check_same_features(name, (kind, extractor), (self.settings.features.kind, self.extractor))
+        needed, taught = self.settings.features if teaching else self.features, self.extractor
+        if needed.looks:
+            require_looks(name, extractor)
+        else:
+            extractor, taught = without_looks(extractor), without_looks(taught)
+        check_same_features(name, (kind, extractor), (needed.kind, taught))
 
     def check_video(self, request: Request) -> None:
         """Refuse a video if this release does not extract the features that were taught."""
@@ -155,18 +165,30 @@ class Model:
             )
 
 
-def _groups(clips: Sequence[TaughtClip], timelines: Sequence[Timeline]) -> Sequence[Hashable]:
-    """Choose what to hold out: the widest units that leave most clips' actions in another."""
-    places = {own.clip: place for place, each in enumerate(timelines) for own in each.ranges}
-    by_timeline = [places[number] for number in range(len(clips))]
-    by_group = [clip.group or place for clip, place in zip(clips, by_timeline, strict=True)]
-    for units in (by_group, by_timeline):
-        showing: dict[str, set[Hashable]] = {}
-        for clip, unit in zip(clips, units, strict=True):
-            showing.setdefault(clip.label, set()).add(unit)
-        if 2 * sum(len(showing[clip.label]) > 1 for clip in clips) >= len(clips):
-            return units
-    return range(len(clips))
+def _learn(
+    voting: VotingClassifier,
+    parts: Sequence[Bytes],
+    clips: Sequence[TaughtClip],
+    timelines: Sequence[Timeline],
+    features: FeatureSettings,
+) -> tuple[Scorer, dict[int, str], Records]:
+    """Fit the votes and the heads. Unless appearance earns a weight, it leaves no trace."""
+    labels, rates = [clip.label for clip in clips], [clip.fps for clip in clips]
+    usual = usual_groups(clips, timelines)
+    strict = groups_for_appearance(clips, timelines) if features.looks else None
+    hold_out = voting.learn(TrainingSet.of(parts, labels, strict or usual))
+    scorer, _, _ = fitted = fit_scorer(timelines, voting, hold_out, rates, appearance=bool(strict))
+    if strict in (None, usual) or scorer.uses_looks:
+        return fitted
+    hold_out = voting.learn(TrainingSet.of(parts, labels, usual))
+    plain, tops, trial = fit_scorer(timelines, voting, hold_out, rates, appearance=False)
+    return replace(plain, contributions=scorer.contributions), tops, trial
+
+
+def require_looks(name: str, extractor: str) -> None:
+    """Raise `InputError` for features that the appearance preset cannot use."""
+    if extractor == without_looks(extractor):
+        raise InputError(name, "holds no looks; extract it again with --preset appearance")
 
 
 def check_same_features(name: str, given: tuple[str, str], taught: tuple[str, str]) -> None:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from actionvote.classify.interface import Classifier
     from actionvote.runtime.arrays import Ints
 
-Preset = Literal["default", "paper"]
+Preset = Literal["default", "appearance", "paper"]
 ClassifierKind = Literal["vote", "nbnn", "local-nbnn", "bow-chi2", "bow-pmk"]
 
 MAX_NEIGHBORS = 1000
@@ -45,6 +45,8 @@ class Settings:
             raise UsageError(f"expected neighbors from 1 to {MAX_NEIGHBORS}, got {self.neighbors}")
         if not 0 <= self.seed < 2**31:
             raise UsageError(f"expected a seed from 0 to {2**31 - 1}, got {self.seed}")
+        if self.features.looks and not self.learns:
+            raise UsageError("the appearance preset needs motion features and local-nbnn")
 
     @property
     def has_votes(self) -> bool:
@@ -54,7 +56,7 @@ class Settings:
     @property
     def learns(self) -> bool:
         """Whether heads are fitted beside the votes. The other methods are votes or words alone."""
-        usual = self.preset == "default" and self.classifier == "local-nbnn"
+        usual = self.preset != "paper" and self.classifier == "local-nbnn"
         return usual and self.features.family.dense
 
     def require_votes(self, purpose: str) -> None:
@@ -82,7 +84,7 @@ class Settings:
             index=self.index,
             project=self.features.family.dense,
             mirror=mirror,
-            balance=self.preset == "default",
+            balance=self.preset != "paper",
             reject=self.reject,
             seed=self.seed,
         )
@@ -117,7 +119,7 @@ def choose_settings(
     extras = not paper and not words
     return Settings(
         preset,
-        FeatureSettings(kind, _whole("size", size), hog3d or "kth"),
+        FeatureSettings(kind, _whole("size", size), hog3d or "kth", preset == "appearance"),
         classifier,
         index or ("exact" if paper else "auto"),
         None if neighbors is None else _whole("neighbors", neighbors),

@@ -134,8 +134,8 @@ def prepare(published: Mapping[str, Floats]) -> dict[str, Array]:
         own = f"encoder.layer.{layer}"
         query, *others = (pair(f"{own}.attention.attention.{n}") for n in ("query", "key", "value"))
         sharpness = np.full(WIDTH, np.log2(np.e) / np.sqrt(WIDTH / _HEADS), np.float32)
-        joined = map(np.concatenate, zip(_scaled(*query, sharpness), *others, strict=True))
-        first, attend = _after_norm(*joined, *pair(f"{own}.norm1"))
+        matrix, shift = map(np.concatenate, zip(_scaled(*query, sharpness), *others, strict=True))
+        first, attend = _after_norm(matrix, shift, *pair(f"{own}.norm1"))
         second, widen = _after_norm(*pair(f"{own}.mlp.fc1"), *pair(f"{own}.norm2"))
         mix, narrow = (
             Linear.of(*_scaled(*pair(f"{own}.{name}"), published[f"{own}.layer_scale{n}.lambda1"]))

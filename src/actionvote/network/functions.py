@@ -61,4 +61,4 @@ def _exp2(x: np.float32) -> np.float32:
     whole = np.floor(x)
     part, (a, b, c, d) = x - whole, _SERIES
     power = np.int32((np.int32(whole) + 127) << 23).view(np.float32)
-    return power * (np.float32(1) + part * (a + part * (b + part * (c + part * d))))
+    return np.float32(power * (np.float32(1) + part * (a + part * (b + part * (c + part * d)))))

@@ -62,7 +62,7 @@ def _fixed(array: Array) -> Array:
 
 @kernel
 def round_rows(inputs: Floats) -> tuple[Array, Ints, Floats]:
-    """Give ``(teams, blocks, TEAM, ...)``: the bytes, where their halves' sums start, and scales."""
+    """Give ``(teams, blocks, TEAM, ...)``: bytes, where their halves' sums start, and scales."""
     teams, blocks = (len(inputs) + TEAM - 1) // TEAM, inputs.shape[1] // BLOCK
     rows = np.zeros((teams, blocks, TEAM, BLOCK), np.int8)
     starts = np.zeros((teams, blocks, TEAM, 2), np.int32)
@@ -97,7 +97,13 @@ def round_rows(inputs: Floats) -> tuple[Array, Ints, Floats]:
 
 @kernel
 def _multiply(
-    rows: Array, starts: Ints, scales: Floats, out: Floats, weights: Bytes, weight_scales: Floats, bias: Floats
+    rows: Array,
+    starts: Ints,
+    scales: Floats,
+    out: Floats,
+    weights: Bytes,
+    weight_scales: Floats,
+    bias: Floats,
 ) -> None:
     for row in range(len(out)):
         for column in range(len(bias)):

@@ -58,7 +58,7 @@ def _load(folder: str, prepared: Path) -> Network:
         arrays = prepare(load_file(named or published_file()))
     except ModuleNotFoundError as error:
         raise UsageError(
-            "the appearance preset needs its extra: pip install 'actionvote[appearance]'"
+            'this preset needs the extra appearance: in the project, pip install ".[appearance]"'
         ) from error
     with suppress(InputError):  # Then the next run prepares it again.
         write_archive(prepared, {}, arrays, durable=False)

@@ -182,7 +182,7 @@ class EventMethods(ABC):
                 "expected a list of sources, got one path: use detect or watch for one"
             )
         detector, given = self.detector(**options), list(sources)
-        extraction = self._extraction(self.model.settings.features)
+        extraction = self._extraction(self.model.features)
         videos = [cast(Source, source) for source in given if not is_live(source)]
         live = [cast("LiveSource", source) for source in given if is_live(source)]
 

@@ -47,7 +47,7 @@ class Pipeline:
     @property
     def reading(self) -> Reading:
         """How the frames for `feed_frames` are to be read."""
-        reading = self._detector.model.settings.features.reading
+        reading = self._detector.model.features.reading
         reading["region"], reading["zones"] = self._detector.region, list(self.zones.values())
         return reading
 
@@ -90,7 +90,7 @@ class _Zone:
     def __init__(self, detector: Detector, video: str, name: str | None, *, live: bool) -> None:
         self._detector, self._video, self.name, self._live = detector, video, name, live
         self.curves = CurveSheet(detector.model, still=detector.rules.still)
-        self._features = FeatureStream(detector.model.settings.features) if live else None
+        self._features = FeatureStream(detector.model.features) if live else None
         self._unvoted: list[Snippet] = []
         self._finder: ActorFinder | None = None
         self._actors: dict[int, ActorEvents] = {}

@@ -48,7 +48,8 @@ class ActionRecognizer(VideoEstimator, EventMethods):
     Parameters
     ----------
     preset
-        ``"default"``, or ``"paper"``: Harris3D points, HOGHOF and Vote-1NN, searched exactly.
+        ``"default"``; ``"appearance"``, which adds a pretrained network where that helps; or
+        ``"paper"``: Harris3D points, HOGHOF and Vote-1NN, searched exactly.
     features, classifier, index
         The descriptor, the rule that turns points into a label, and the neighbour search.
     neighbors
@@ -227,7 +228,7 @@ class ActionRecognizer(VideoEstimator, EventMethods):
         return answers.answer_each(
             self.model,
             list(rows_of(videos, labelled=False)),
-            self._extraction(self.model.settings.features),
+            self._extraction(self.model.features),
             asked=asked,
             region=self.model.region if region is None else region,
             progress=progress,

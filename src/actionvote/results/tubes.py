@@ -13,6 +13,7 @@ from actionvote.model.model import Model
 from actionvote.results.evidence import find_evidence
 from actionvote.results.types import Evidence
 from actionvote.runtime.arrays import Records
+from actionvote.score.appearance import MOST_LOOKS
 from actionvote.score.scores import Scores
 from actionvote.video.frames import RATE
 
@@ -52,6 +53,7 @@ class Tube:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._points: EvenSample[Records] = EvenSample(np.concatenate, MOST_POINTS)
+        self._looks: EvenSample[Records] = EvenSample(np.concatenate, MOST_LOOKS)
         self._source_frames = self._working_frames = 0
         self._newness = 0
         """The steps in a scene that was not taught, less those in one that was."""
@@ -65,6 +67,8 @@ class Tube:
         self._source_frames += len(snippet.shown)
         self._working_frames += features.stop - features.start
         self._points.add(features.points)
+        if len(features.looks):
+            self._looks.add(features.looks)
         self._newness += int((2 * self._model.scorer.scenes.are_new(features.edges) - 1).sum())
 
     def judge(self, lenience: float = 1) -> Verdict:
@@ -78,6 +82,7 @@ class Tube:
             self._model.voting,
             self._clearest,
             self.scores.rows(),
+            self._looks.rows(),
             new_scene=self._newness > 0,
             lenience=lenience * self._model.scorer.scenes.lenience(fps),
         )

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from actionvote.actors.observations import Observations
-from actionvote.channels.encoder import TAPS, ContextStream, Encoder, observe
+from actionvote.channels.encoder import TAPS, USUAL_CHANNELS, ContextStream, Encoder, observe
 from actionvote.classify.calibration import Calibration
 from actionvote.classify.interface import Verdict, with_prefix, without_prefix
 from actionvote.classify.voted import votes_of
@@ -15,6 +15,7 @@ from actionvote.classify.voting import VotingClassifier
 from actionvote.datasets.example import is_background
 from actionvote.features.points import STEP
 from actionvote.runtime.arrays import Array, Floats, Mask, Records
+from actionvote.score.appearance import AppearanceHead
 from actionvote.score.event_odds import SHARED_TERMS
 from actionvote.score.familiarity import Scenes, timing_margin
 from actionvote.score.head import LAGS, Head, gather_fits
@@ -30,6 +31,23 @@ _TRAILING = 0.05
 _POSED = 0.4  # so that a segment in which a pose leads throughout is not refused
 
 
+CONTRIBUTION = np.dtype(
+    [("part", "<U20"), *((name, "<f8") for name in ("weight", "alone", "without", "together"))]
+)
+"""What a part of the method did for the held-out clips. `Contribution` explains; NaN is unknown."""
+
+
+class SegmentScores(NamedTuple):
+    """What each part of the method says of one or more segments: ``(..., classes)``."""
+
+    votes: Floats
+    pooled: Floats
+    fits: Floats
+    still: Floats
+    """Those two as `segment_fits` gives them."""
+    appearance: Floats
+
+
 @dataclass(frozen=True)
 class SegmentFusion:
     """The weights in a segment's scores, beside 1 for the votes."""
@@ -39,19 +57,20 @@ class SegmentFusion:
     poses: float = 1.0
     steepness: float = 0.0
     """How a lead in score turns into confidence; 0 leaves that as it is for the votes."""
+    appearance: float = 0.0
 
-    def fuse(
-        self, votes: Floats, pooled: Floats, fits: Floats, still: Floats, calibration: Calibration
-    ) -> tuple[Floats, Floats, Floats]:
+    def fuse(self, parts: SegmentScores, calibration: Calibration) -> tuple[Floats, Floats, Floats]:
         """Fuse ``(..., classes)``. Return the scores, their chances, and the segment's familiarity.
 
         The heads say which action it is, but not whether it is any: they have seen no other. That
         is for the votes to say or, in the time without movement, for a still pose's fit.
         """
+        votes, pooled, fits, still, seen = parts
         learned = self.pooled * pooled.clip(0, 1) + self.heads * fits.clip(0, 1)
-        scores = ((votes + learned) / (1 + self.pooled + self.heads) + self.poses * still).clip(
-            0, 1
-        )
+        if self.appearance:
+            learned += self.appearance * seen.clip(0, 1)
+        total = 1 + self.pooled + self.heads + self.appearance
+        scores = ((votes + learned) / total + self.poses * still).clip(0, 1)
         calibration = replace(calibration, steepness=self.steepness or calibration.steepness)
         return scores, calibration.probabilities(scores), (votes + still).max(axis=-1)
 
@@ -74,6 +93,8 @@ class Scorer:
     scenes: Scenes = field(default_factory=Scenes)
     event_odds: Floats | None = None
     """The weights of `event_terms`, where held-out events could be tried."""
+    appearance: AppearanceHead | None = None
+    contributions: Records = field(default_factory=lambda: np.zeros(0, CONTRIBUTION))
 
     def __post_init__(self) -> None:
         states, (_, classes) = len(self.states.activities), self.states.members.shape
@@ -81,10 +102,15 @@ class Scorer:
         if (
             any(h.weights.shape[2] != states or h.landmarks.shape[2] > width for h in self.heads)
             or (self.pooled is not None and self.pooled.shape[1:] != (classes,))
+            or (self.appearance and self.appearance.weights.shape[1] != classes)
             or (self.costs is not None and self.costs.shape != (states, states))
             or (self.event_odds is not None and self.event_odds.shape != (SHARED_TERMS + classes,))
         ):
             raise ValueError("the heads were fitted to other classes")
+
+    @property
+    def uses_looks(self) -> bool:
+        return bool(self.appearance or (self.encoder and len(self.encoder.ends) > USUAL_CHANNELS))
 
     @classmethod
     def of_votes(cls, names: Sequence[str]) -> Self:
@@ -97,25 +123,29 @@ class Scorer:
         classifier: VotingClassifier,
         points: Records,
         scores: Scores | None,
+        looks: Records | None,
         *,
         new_scene: bool,
         lenience: float = 1,
     ) -> Verdict:
-        """Name a segment from its voted points and, if there are heads, its scores.
+        """Name a segment from its voted points and, where they are used, its scores and looks.
 
         It is refused if it is less familiar than the model's level times `lenience`.
         """
         verdict, calibration = classifier.judge(votes_of(points)), classifier.calibration_
         nothing: Floats = np.zeros(len(verdict.scores))
-        pooled = fits = still = nothing
+        pooled = fits = still = seen = nothing
         if self.pooled is not None and len(points):
             pooled = pool(points["vector"]) @ self.pooled
         if self.heads and scores:
             fits, still = segment_fits(self.states, scores.fits, scores.paused)
         if calibration is None or not (len(points) or still.any()):
             return verdict
+        if self.appearance and looks is not None and len(looks):
+            seen = self.appearance.fits(looks)
+        votes = verdict.scores * self.states.voiced_classes
         fused, chances, familiar = self.segment_fusion.fuse(
-            verdict.scores * self.states.voiced_classes, pooled, fits, still, calibration
+            SegmentScores(votes, pooled, fits, still, seen), calibration
         )
         top, familiarity = classifier.names_[best := int(fused.argmax())], float(familiar)
         if new_scene and len(points) and self.states.voiced_classes[best]:
@@ -137,6 +167,8 @@ class Scorer:
             own = {name: array for name, array in vars(head).items() if not name.startswith("_")}
             arrays |= with_prefix(f"head{number}", own)
         arrays |= with_prefix("scenes", vars(self.scenes))
+        arrays |= with_prefix("appearance", vars(self.appearance)) if self.appearance else {}
+        arrays["contributions"] = self.contributions
         optional = {"pooled": self.pooled, "costs": self.costs, "event_odds": self.event_odds}
         return arrays | {name: array for name, array in optional.items() if array is not None}
 
@@ -146,8 +178,10 @@ class Scorer:
         if not all(np.isfinite(a).all() for a in state.values() if a.dtype.kind == "f"):
             raise ValueError("the heads hold numbers out of range")
         members = saved_array(state, "states.members", np.bool_, None, classes)
-        weights = saved_array(state, "fusion", np.float64, 7).tolist()
-        encoder, *heads = (without_prefix(name, state) for name in ("encoder", "head0", "head1"))
+        weights = saved_array(state, "fusion", np.float64, 8).tolist()
+        appearance, encoder, *heads = (
+            without_prefix(name, state) for name in ("appearance", "encoder", "head0", "head1")
+        )
         return cls(
             States(members, saved_array(state, "states.pausing", np.float64, None)),
             Encoder(**encoder) if encoder else None,
@@ -159,6 +193,8 @@ class Scorer:
             Coverage(*saved_array(state, "coverage", np.bool_, 3).tolist()),
             Scenes(**without_prefix("scenes", state)),
             state.get("event_odds"),
+            AppearanceHead(**appearance) if appearance else None,
+            state["contributions"].astype(CONTRIBUTION, casting="no").ravel(),
         )
 
 
@@ -199,7 +235,7 @@ class ScoreStream:
         contexts = np.zeros((len(votes), len(TAPS), 0), np.int8)
         answers = np.zeros((len(votes), len(LAGS), 1, len(scorer.states.activities)), np.float32)
         if self._context and scorer.encoder:
-            contexts = self._context.feed(observed := observe(seen))
+            contexts = self._context.feed(observed := observe(seen, len(scorer.encoder.ends)))
             served = scorer.encoder.ends[: len(observed)][-1]
             heads = [head for head in scorer.heads if head.landmarks.shape[2] <= served]
             found = [head.answers(contexts) for head in heads]

@@ -1,6 +1,7 @@
 """Working frames, and the way back from them to the source's pixels and frames."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -59,6 +60,8 @@ class Frames:
     """Whether a live source is known to break off after these frames, perhaps for long."""
     detail: Bytes | None = None
     """The same pictures with more pixels, if that was asked for and the source has many more."""
+    colour: Mapping[int, Bytes] = field(default_factory=dict)
+    """``(row, column, RGB)`` by working frame, for those that `Reading` asked for."""
     others: tuple["Frames", ...] = ()
 
     @property
@@ -68,7 +71,7 @@ class Frames:
 
     @property
     def nbytes(self) -> int:
-        planes = (plane for zone in self.zones for plane in (zone.pixels, zone.detail))
+        planes = (each for z in self.zones for each in (z.pixels, z.detail, *z.colour.values()))
         return sum(plane.nbytes for plane in planes if plane is not None)
 
     @property

@@ -136,6 +136,15 @@ class Reducer:
         planes.insert(0, plane if plane.shape == self._shape else resize(plane, *self._shape))
         return [self._finish(plane, black, white) for plane in planes]
 
+    def colour(self, picture: Picture, size: int) -> Bytes:
+        """Copy the same part as ``(row, column, RGB)``, with a short side of at most `size`."""
+        rgb = picture if isinstance(picture, np.ndarray) else _rgb(picture, self._reformatter)
+        rows, columns = map(_slice, self._spans, rgb.shape)
+        x1, y1, x2, y2 = self.geometry.region
+        finer = min(size, x2 - x1, y2 - y1) / min(self._shape)
+        shape = (round(side * finer) for side in self._shape)
+        return _own_rgb(self._layout.turn(resize(rgb[rows, columns], *shape)))
+
     def _finish(self, plane: Array, black: int, white: int) -> Bytes:
         gain = 255 / (white - black)
         # One vectorised pass that scales, rounds, clips and copies; a look-up table is slower.
@@ -171,8 +180,11 @@ class Painter:
     def __call__(self, picture: Picture) -> Bytes:
         """Return a ``(row, column, RGB)`` array that the caller may draw on."""
         rgb = picture if isinstance(picture, np.ndarray) else _rgb(picture, self._reformatter)
-        rgb = self._layout.turn(resize(rgb, *self._shape))
-        return np.dstack([rgb] * 3) if rgb.ndim == 2 else rgb.copy()
+        return _own_rgb(self._layout.turn(resize(rgb, *self._shape)))
+
+
+def _own_rgb(pixels: Array) -> Bytes:
+    return np.dstack([pixels] * 3) if pixels.ndim == 2 else pixels.copy()
 
 
 def resize(pixels: Array, height: int, width: int) -> Array:

@@ -43,7 +43,7 @@ def read_frames(
         Working frames in each `Frames` but the last.
     threads : int
         Threads for the decoder.
-    size, region, zones, detail, blend
+    size, region, zones, detail, blend, colour
         As in `Reading`.
     """
     if start < 0 or chunk < 1 or threads < 1:

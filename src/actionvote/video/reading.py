@@ -6,6 +6,7 @@ from math import isclose
 from typing import Required, TypedDict
 
 from actionvote.errors import InputError
+from actionvote.video.colour import Colour
 from actionvote.video.frames import Box
 
 
@@ -47,3 +48,5 @@ class Reading(TypedDict, total=False):
     """The short side of `Frames.detail`, at most."""
     blend: bool
     """Where the source is slower than `RATE`, mix neighbouring frames instead of repeating one."""
+    colour: Colour | None
+    """Which frames are also wanted in colour. See `Frames.colour`."""

@@ -57,11 +57,12 @@ class Resampler:
         stop: float = inf,
     ) -> None:
         self._reducers, self._chunk, self._stop = reducers, chunk, stop
-        self._blend = reading.get("blend", False)
+        self._blend, self._colour = reading.get("blend", False), reading.get("colour")
         self._next = start
         self._last: _Held | None = None
         self._pixels: list[list[list[Bytes]]] = []
         """By frame and zone, what its `Reducer` gave."""
+        self._coloured: list[dict[int, Bytes]] = [{} for _ in reducers]
         self._times: list[float] = []
         self._shown: list[tuple[int, float]] = []
         self._losses: list[Loss] = []
@@ -108,11 +109,14 @@ class Resampler:
                 [cv2.addWeighted(a, weight, b, 1 - weight, 0) for a, b in zip(*zone, strict=True)]
                 for zone in zip(self._planes(before), self._planes(after), strict=True)
             ]
-            time = now
+            nearest, time = before, now
         else:
             reach = gap / 2 if gap <= PAUSE else 0.5 / RATE
             nearest = after if early < reach - 1e-7 else before
             pixels, time = self._planes(nearest), nearest.time
+        if self._colour and self._next % self._colour.period == self._colour.first:
+            for own, reducer in zip(self._coloured, self._reducers, strict=True):
+                own[self._next] = reducer.colour(nearest.picture, self._colour.size)
         self._pixels.append(pixels)
         self._times.append(time)
         self._next += 1
@@ -128,11 +132,22 @@ class Resampler:
         times, shown = np.array(self._times), np.array(self._shown[:count], SOURCE_FRAME)
         losses = tuple(text for time, text in sorted(self._losses) if time < end)
         zones = []
-        for reducer, own in zip(self._reducers, zip(*self._pixels, strict=True), strict=True):
+        by_zone = zip(*self._pixels, strict=True)
+        for reducer, own, colour in zip(self._reducers, by_zone, self._coloured, strict=True):
             pixels, detail, *_ = *map(np.array, zip(*own, strict=True)), None
             zones.append(
-                Frames(pixels, start, times, shown, reducer.geometry, losses, detail=detail)
+                Frames(
+                    pixels,
+                    start,
+                    times,
+                    shown,
+                    reducer.geometry,
+                    losses,
+                    detail=detail,
+                    colour=colour,
+                )
             )
+        self._coloured = [{} for _ in zones]
         self._pixels, self._times, self._shown = [], [], self._shown[count:]
         self._losses = [loss for loss in self._losses if loss.time >= end]
         return replace(zones[0], others=tuple(zones[1:])) if zones[1:] else zones[0]

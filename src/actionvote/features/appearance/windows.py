@@ -11,9 +11,7 @@ import numpy as np
 
 from actionvote.runtime.arrays import Bytes, Floats, Records
 
-FEWEST_POINTS = 12
-"""That make an actor."""
-
+_FEWEST_POINTS = 12  # that make an actor
 _WHOLE = 176  # patches
 _FEWEST_PATCHES = 36  # so a small actor is magnified
 _MOST_ACTORS = 3
@@ -29,6 +27,15 @@ class Window(NamedTuple):
     """In working pixels."""
     rows: int
     columns: int
+    magnifies: bool = False
+    """Whether its patches are much smaller than the whole picture's."""
+
+    @property
+    def centres(self) -> tuple[Floats, Floats]:
+        """The x of each column of patches, and the y of each row."""
+        x1, y1, x2, y2 = self.box
+        across, down = ((np.arange(count) + 0.5) / count for count in (self.columns, self.rows))
+        return x1 + across * (x2 - x1), y1 + down * (y2 - y1)
 
 
 def whole_window(picture: Bytes, size: Floats) -> Window:
@@ -44,7 +51,7 @@ def whole_window(picture: Bytes, size: Floats) -> Window:
 
 def actor_windows(points: Records, whole: Window) -> list[Window]:
     """Put a window round each cluster of points, or one round all where that costs less."""
-    if len(points) < FEWEST_POINTS:
+    if len(points) < _FEWEST_POINTS:
         return []
     places = np.column_stack([points["x"], points["y"]]).clip(0)
     cells = (places / (_CELL * min(whole.box[2:] - whole.box[:2]))).astype(int)
@@ -53,7 +60,7 @@ def actor_windows(points: Records, whole: Window) -> list[Window]:
     clusters = cv2.connectedComponents(taken)[1][*cells.T]
     counts = np.bincount(clusters)
     largest = np.argsort(-counts, kind="stable")[:_MOST_ACTORS]
-    actors = [places[clusters == own] for own in largest if counts[own] >= FEWEST_POINTS]
+    actors = [places[clusters == own] for own in largest if counts[own] >= _FEWEST_POINTS]
     if not actors:
         return []
     apart = [_around(own, whole) for own in actors]
@@ -67,8 +74,9 @@ def _around(places: Floats, whole: Window) -> Window:
     sides = high - low + 2 * _MARGIN * max(high - low)
     sides = np.minimum(np.maximum(sides, _SMALLEST * min(room)), room)
     corner = np.clip((low + high - sides) / 2, whole.box[:2], whole.box[2:] - sides)
-    patches = max(_WHOLE * sides.prod() / room.prod(), _FEWEST_PATCHES)
-    return _divided(np.r_[corner, corner + sides], patches)
+    patches = _WHOLE * sides.prod() / room.prod()
+    window = _divided(np.r_[corner, corner + sides], max(patches, _FEWEST_PATCHES))
+    return window._replace(magnifies=patches < _FEWEST_PATCHES / 2)
 
 
 def _divided(box: Floats, patches: float) -> Window:

@@ -10,7 +10,7 @@ import numpy as np
 
 from actionvote.errors import InputError
 from actionvote.features.formats.record import LENGTHS, MAX_FRAME, MAX_SIDE, FeatureRecord
-from actionvote.features.points import BLOB, EDGES, POINT, Features
+from actionvote.features.points import BLOB, EDGES, LOOK, POINT, Features
 from actionvote.features.settings import family_of
 from actionvote.runtime.archive import Archive, write_archive
 from actionvote.runtime.arrays import Array, Records
@@ -51,6 +51,9 @@ def write_npz(path: StrPath, records: Iterable[FeatureRecord]) -> None:
         "seconds": points["frame"] / RATE,
         "positions": np.concatenate([_positions(record) for record in records]),
     }
+    if any(counts := [len(part.looks) for part in parts]):
+        arrays["looks"] = np.concatenate([part.looks for part in parts])
+        arrays["look_counts"] = np.array(counts)
     manifest = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
@@ -77,21 +80,19 @@ def read_npz(path: StrPath) -> list[FeatureRecord]:
         )
         _require(names.dtype.kind == "U" and names.ndim == 1, "its names are not text")
         _check_descriptors(descriptors, kind, len(points))
-        edges, edge_counts = np.zeros(0, EDGES), np.zeros(len(videos), np.int64)
-        if "edges" in archive.names:
-            edges, edge_counts = _table(archive, "edges", EDGES), archive.array("edge_counts")
         records = []
-        for name, video, rows, blob_rows, edge_rows in zip(
+        for name, video, rows, blob_rows, edges, looks in zip(
             names.tolist(),
             videos.tolist(),
             _split(videos["points"], len(points)),
             _split(videos["blobs"], len(blobs)),
-            _split(edge_counts, len(edges)),
+            _optional(archive, "edge", EDGES, len(videos)),
+            _optional(archive, "look", LOOK, len(videos)),
             strict=True,
         ):
             start, stop, width, height, region = video[2:]
             features = Features(
-                points[rows], descriptors[rows], start, stop, blobs[blob_rows], edges[edge_rows]
+                points[rows], descriptors[rows], start, stop, blobs[blob_rows], edges, looks
             )
             _check_frames(features)
             _require(min(width, height) > 0 and max(width, height) <= MAX_SIDE, "a size is absurd")
@@ -127,6 +128,14 @@ def _table(archive: Archive, name: str, dtype: np.dtype[np.void]) -> Records:
     return table
 
 
+def _optional(archive: Archive, row: str, dtype: np.dtype[np.void], videos: int) -> list[Records]:
+    """Give each video's part of a table that a file may lack."""
+    if f"{row}s" not in archive.names:
+        return [np.zeros(0, dtype)] * videos
+    table = _table(archive, f"{row}s", dtype)
+    return [table[rows] for rows in _split(archive.array(f"{row}_counts"), len(table))]
+
+
 def _split(counts: Array, length: int) -> list[slice]:
     _require((counts >= 0).all() and sum(counts.tolist()) == length, "its counts do not add up")
     return [slice(*ends) for ends in pairwise([0, *np.cumsum(counts).tolist()])]
@@ -145,6 +154,6 @@ def _check_descriptors(descriptors: Array, kind: str, count: int) -> None:
 
 def _check_frames(features: Features) -> None:
     _require(0 <= features.start <= features.stop <= MAX_FRAME, "a range of frames is absurd")
-    for table in features.points, features.blobs, features.edges:
+    for table in features.points, features.blobs, features.edges, features.looks:
         frames = np.concatenate([[features.start], table["frame"], [features.stop - 1]])
         _require(len(table) == 0 or (np.diff(frames) >= 0).all(), "its frames are out of order")
