@@ -10,6 +10,7 @@ from .errors import DataError as DataError
 from .errors import InputError as InputError
 from .errors import OutputError as OutputError
 from .errors import UsageError as UsageError
+from .errors import WeightsError as WeightsError
 from .evaluate.agreement import Agreement as Agreement
 from .evaluate.comparison.compare import compare as compare
 from .evaluate.cross_validation import cross_validate as cross_validate

@@ -26,7 +26,7 @@ def test_options_override_a_preset_and_the_size_follows_the_features():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"preset": "best"}, "preset among default, paper, got 'best'"),
+        ({"preset": "best"}, "preset among default, appearance, paper, got 'best'"),
         ({"features": "sift"}, "features among motion"),
         ({"classifier": "svm"}, "classifier among vote"),
         ({"index": "hnsw"}, "index among auto"),

@@ -17,7 +17,7 @@ from actionvote.cli.options import (
     parse_region,
 )
 from actionvote.cli.train import summary
-from actionvote.cli.trial import say_trial
+from actionvote.cli.trial import say_contributions, say_trial
 
 if TYPE_CHECKING:
     from actionvote.model.review import ModelInfo
@@ -101,6 +101,7 @@ def info(
     counts = [(name, each.clips, f"{each.points:,}") for name, each in found.actions.items()]
     say_table([("action", "clips", "points"), *counts])
     say_trial(recognizer.model)
+    say_contributions(recognizer.model)
     if clips:
         say()
         rows = [(clip, clip.label, f"{clip.points:,}") for clip in found.clips]

@@ -7,7 +7,7 @@ from typer import Option
 
 from actionvote.cli.console import Failures, counted, progress_bar, say
 from actionvote.cli.options import ActorBoxes, Background, Data, Method, Region, Work, parse_region
-from actionvote.cli.trial import say_trial
+from actionvote.cli.trial import say_about_appearance, say_trial
 
 if TYPE_CHECKING:
     from actionvote.model.model import Model
@@ -55,6 +55,7 @@ def train(
     recognizer.save(output)
     say(f"Wrote {output}: {summary(recognizer.model)}.")
     say_trial(recognizer.model)
+    say_about_appearance(recognizer.model)
     failures.exit_if_any()
 
 

@@ -37,3 +37,30 @@ def say_trial(model: "Model") -> None:
         say(f"{name} most needs more examples.")
     if not any(clip.group for clip in model.clips):
         say("No groups were given, so new people or scenes may do worse.")
+
+
+def say_contributions(model: "Model") -> None:
+    """Show what each part of the method did for what was held out."""
+    from actionvote.model.contributions import HEADER, contributions
+
+    if rows := [part.cells() for part in contributions(model)]:
+        say()
+        say("What each part contributes, as the share of held-out answers that were right:")
+        say_table([HEADER, *rows])
+    if model.settings.features.looks and not model.features.looks:
+        say()
+        say("Appearance has no weight, so this model answers as the default preset's would.")
+        if any(part.startswith("appearance") for part, *_ in rows):
+            say("It did not clearly help on the held-out groups.")
+        else:
+            say("To try it, teach each action in two groups, recordings or scenes.")
+
+
+def say_about_appearance(model: "Model") -> None:
+    """After teaching, say what became of appearance, or suggest it."""
+    from actionvote.model.steadiness import is_unsteady
+
+    if model.settings.features.looks:
+        say_contributions(model)
+    elif model.settings.learns and is_unsteady(model):
+        say("The footage looks hand-held or edited: --preset appearance may do better.")

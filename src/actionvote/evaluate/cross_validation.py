@@ -16,6 +16,7 @@ from actionvote.evaluate.folds import Folds
 from actionvote.evaluate.held_out import extract_and_plan
 from actionvote.evaluate.results import CurvePoint, Evaluation, Outcome
 from actionvote.model.clips import Clip, warn_of_stillness
+from actionvote.model.contributions import Contribution, averaged, contributions
 from actionvote.model.examples import Teaching, as_examples
 from actionvote.recognizer.recognizer import ActionRecognizer
 from actionvote.runtime.arrays import Ints
@@ -81,14 +82,18 @@ def cross_validate(
     rounds = _smaller_rounds(examples, plan, settings.seed) if details else []
     rounds += [_Round(fold, taught, tested) for fold, (taught, tested) in enumerate(plan)]
 
-    def play(round_: _Round) -> dict[int, Outcome]:
+    def play(round_: _Round) -> tuple[dict[int, Outcome], tuple[Contribution, ...]]:
         place_mistakes = details and round_.limit is None and settings.has_votes
-        return _play(round_, clips, ActionRecognizer(**method), place_mistakes=place_mistakes)
+        own = ActionRecognizer(**method)
+        played = _play(round_, clips, own, place_mistakes=place_mistakes)
+        return played, contributions(own.model) if round_.limit is None else ()
 
     outcomes: dict[int | None, dict[int, Outcome]] = {round_.limit: {} for round_ in rounds}
+    parts = []
     with open_executor(jobs=recognizer.jobs) as executor:
-        for number, played in enumerate(executor.map(play, rounds)):
+        for number, (played, own_parts) in enumerate(executor.map(play, rounds)):
             outcomes[rounds[number].limit] |= played
+            parts.append(own_parts)
             part_of(progress, _EXTRACTION_SHARE, 1)(number + 1, len(rounds))
 
     evaluations = {
@@ -100,7 +105,10 @@ def cross_validate(
         for limit, evaluation in evaluations.items()
     )
     return replace(
-        evaluations[None], learning_curve=curve if details else (), warnings=plan.warnings
+        evaluations[None],
+        learning_curve=curve if details else (),
+        warnings=plan.warnings,
+        contributions=averaged(parts),
     )
 
 

@@ -13,6 +13,7 @@ from actionvote.evaluate.events import (
 )
 from actionvote.evaluate.tables import Table
 from actionvote.evaluate.wording import coefficient, percent
+from actionvote.model.contributions import Contribution
 from actionvote.model.settings import Settings
 from actionvote.results.rules import EventRules
 from actionvote.results.types import Event
@@ -30,6 +31,8 @@ class EventEvaluation(Agreement):
     settings: Settings
     rules: EventRules
     protocol: str
+    contributions: tuple[Contribution, ...] = ()
+    """As in `Evaluation`."""
 
     @cached_property
     def map_by_iou(self) -> dict[float, float]:

@@ -17,6 +17,7 @@ from actionvote.evaluate.event_results import EventEvaluation
 from actionvote.evaluate.events import Span, iou
 from actionvote.evaluate.held_out import extract_and_plan
 from actionvote.model.changes import ActorBoxes, actor_boxes_from
+from actionvote.model.contributions import averaged, contributions
 from actionvote.model.examples import Teaching, as_examples
 from actionvote.recognizer.detection import Recording
 from actionvote.recognizer.recognizer import ActionRecognizer
@@ -81,10 +82,11 @@ def evaluate_recordings(
     truth: list[Span] = []
     durations: dict[str, float] = {}
     overlaps: list[float] = []
-    model = ActionRecognizer(**recognizer.get_params())
+    model, parts = ActionRecognizer(**recognizer.get_params()), []
     cuts = np.linspace(_EXTRACTION_SHARE, 1, len(plan) + 1).tolist()
     for fold, (taught, tested) in enumerate(plan):
         model.fit_clips([clips[number] for number in taught], actor_boxes=annotated)
+        parts.append(contributions(model.model))
         held_out = _by_recording(examples[number] for number in tested)
         recordings = model.detect_each(
             [own[0].video for own in held_out],
@@ -114,6 +116,7 @@ def evaluate_recordings(
         model.model.settings,
         rules,
         plan.description,
+        averaged(parts),
         warnings=plan.warnings,
     )
 

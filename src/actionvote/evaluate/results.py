@@ -12,6 +12,7 @@ from actionvote.datasets.example import Example, is_background
 from actionvote.evaluate.tally import Tally
 from actionvote.evaluate.wording import percent
 from actionvote.model.clips import describe_range
+from actionvote.model.contributions import Contribution
 from actionvote.model.settings import Settings
 from actionvote.results.types import Prediction
 from actionvote.runtime.arrays import Ints
@@ -109,6 +110,8 @@ class Evaluation:
     """The folds, in words."""
     learning_curve: tuple[CurvePoint, ...] = ()
     warnings: tuple[str, ...] = ()
+    contributions: tuple[Contribution, ...] = ()
+    """What the folds' models measured on the clips that they were taught, on average."""
 
     def __repr__(self) -> str:
         accuracy = f"mean class accuracy {percent(self.mean_class_accuracy)}"
@@ -207,6 +210,7 @@ class Evaluation:
             "actions": {label: asdict(figures) for label, figures in self.actions.items()},
             "reliability": [asdict(band) for band in self.reliability],
             "learning_curve": [asdict(step) for step in self.learning_curve],
+            "contributions": [asdict(part) for part in self.contributions],
             "protocol": self.protocol,
             "settings": asdict(self.settings),
             "warnings": list(self.warnings),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from actionvote.datasets.example import is_background
 from actionvote.model.bags import Bag, TaughtClip
+from actionvote.model.contributions import Contribution, contributions
 from actionvote.model.duplicates import find_duplicates
 from actionvote.model.model import Model
 from actionvote.model.settings import Settings
@@ -53,6 +54,7 @@ class ModelInfo:
     duplicates: tuple[tuple[TaughtClip, ...], ...]
     """Sets of clips that show the same footage."""
     region: Box | None = None
+    contributions: tuple[Contribution, ...] = ()
 
 
 def review(model: Model) -> ModelInfo:
@@ -71,6 +73,7 @@ def review(model: Model) -> ModelInfo:
         _mislabelled(model, bags),
         duplicates,
         model.region.box if model.region else None,
+        contributions(model),
     )
 
 

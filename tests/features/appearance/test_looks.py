@@ -48,7 +48,7 @@ def test_it_looks_at_whoever_moves_once_more_when_they_stop_and_then_no_more():
 
 
 def test_a_cut_gets_a_look_at_the_whole_picture():
-    shots = [np.tile(cv2.resize(texture(n, 24, 18), (160, 120)), (56, 1, 1, 1)) for n in (1, 2)]
+    shots = [np.tile(cv2.resize(texture(n, 24, 18), (160, 120)), (56, 1, 1, 1)) for n in (1, 3)]
     looks = features_of(np.concatenate(shots)).looks
     assert looks["frame"][looks["whole"] > 0].tolist() == [12, 72]
 

@@ -8,12 +8,14 @@ from actionvote.evaluate.report.page import Card, Page, Section
 from actionvote.evaluate.report.pictures import Line, clip_stills, line_chart
 from actionvote.evaluate.results import CurvePoint, Evaluation, Outcome
 from actionvote.evaluate.tables import (
+    Table,
     action_table,
     confusion_table,
     describe_method,
     headlines,
 )
 from actionvote.evaluate.wording import percent
+from actionvote.model.contributions import HEADER, Contribution
 from actionvote.model.settings import Settings
 from actionvote.runtime.files import StrPath
 
@@ -46,6 +48,7 @@ def evaluation_page(evaluation: Evaluation, *, title: str) -> Page:
             Section(actions.title, table=actions, narrow=narrow),
             _learning(evaluation.learning_curve),
             _reliability(evaluation),
+            *contribution_sections(evaluation.contributions),
             _mistakes(evaluation.mistakes),
         ],
         footer(evaluation.settings),
@@ -55,6 +58,17 @@ def evaluation_page(evaluation: Evaluation, *, title: str) -> Page:
 def footer(settings: Settings) -> str:
     """Say what made the figures."""
     return f"actionvote {metadata.version('actionvote')}: {describe_method(settings)}."
+
+
+def contribution_sections(parts: Sequence[Contribution]) -> list[Section]:
+    """Give the section on the parts of the method, if any could be tried."""
+    title, header = "What does each part contribute?", [name.capitalize() for name in HEADER]
+    note = (
+        "The share of answers that were right, as each fold's model measured it while it chose "
+        "its weights. That quick trial asks few points, so it runs under the figures above."
+    )
+    table = Table(title, header, [part.cells() for part in parts], note)
+    return [Section(title, table=table, narrow=True)] if parts else []
 
 
 def _learning(curve: Sequence[CurvePoint]) -> Section:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from actionvote.evaluate.event_results import EventEvaluation
 from actionvote.evaluate.report.agreement import figure_sections, timeline_section
-from actionvote.evaluate.report.evaluation import evaluation_page, footer
+from actionvote.evaluate.report.evaluation import contribution_sections, evaluation_page, footer
 from actionvote.evaluate.report.page import Page, Section
 from actionvote.evaluate.report.pictures import Line, line_chart
 from actionvote.evaluate.results import Evaluation
@@ -29,6 +29,7 @@ def write_event_report(
         [
             *figure_sections(events, events.table()),
             _exactness(events),
+            *contribution_sections(() if clips else events.contributions),
             timeline_section(events, most=MOST_RECORDINGS),
         ],
         footer(events.settings),
