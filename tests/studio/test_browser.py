@@ -1,13 +1,16 @@
 """The studio as a user meets it, in Chromium, on synthetic videos."""
 
 import csv
+import zipfile
 
 import cv2
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 import actionvote
 from actionvote.cli.app import run
+from actionvote.datasets.read import read_examples
 from tests.footage import save
 from tests.studio.browsing import (
     click,
@@ -170,3 +173,25 @@ def test_frames_are_exact_names_stay_text_and_trouble_is_explained(tmp_path, pag
         expect(page.get_by_text("broken.mp4: not a video")).to_be_visible()
         (tmp_path / "labels.csv").write_text("video,label,start\nbroken.mp4,wave,soon\n")
         expect(page.get_by_role("alert")).to_contain_text("labels.csv, row 2: start 'soon'")
+
+
+def test_more_like_one_mark_is_found_before_any_teaching_and_cut_out(tmp_path, page):
+    folder = tmp_path / "videos"
+    acts = [(action, 4 * n, 4 * n + 2.4) for n, action in enumerate(["wave", "jump"] * 2)]
+    save_scene(folder / "day.mp4", {"acts": acts, "seed": 1}, seconds=15)
+    (folder / "labels.csv").write_text("video,label,start,end\nday.mp4,jump,4,6.4\n")
+    with Studio(folder) as studio:
+        page.goto(studio.address)
+        page.locator("button.item").click()
+        click(page, "Find more like this")
+        expect(page.get_by_text("Looks like your mark")).to_be_visible()
+        press(page, "a")
+        expect_said(page, "Accepted jump")
+        click(page, "Dismiss the similar moments")
+        press(page, "e")
+        page.get_by_label("Video clips").check()
+        clips = download(page, "Download the clips", tmp_path / "clips.zip")
+    assert rows(folder)[1] == ("jump", pytest.approx(12, abs=0.6), pytest.approx(14.4, abs=0.6))
+    with zipfile.ZipFile(clips) as archive:
+        archive.extractall(tmp_path / "clips")
+    assert [example.label for example in read_examples(tmp_path / "clips")] == ["jump"] * 2

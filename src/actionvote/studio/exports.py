@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from actionvote.actors.rectangles import covered
 from actionvote.datasets.example import STILL
 from actionvote.datasets.table import NEARLY_CERTAIN
 from actionvote.errors import UsageError
+from actionvote.export.clips import ClipFolder
 from actionvote.export.events import (
     FRAMES,
     SUFFIXES,
@@ -23,9 +25,11 @@ from actionvote.export.events import (
 from actionvote.export.found import has_zones
 from actionvote.export.summary import Summary
 from actionvote.results.types import Event, Finished, FrameBox
+from actionvote.runtime.files import replacing
 from actionvote.runtime.progress import passing_to
-from actionvote.studio.truth import Truth
+from actionvote.studio.jobs import Job
 from actionvote.studio.workspace import Workspace
+from actionvote.video.frames import Box
 from actionvote.video.source import Video
 
 SUMMARY = "summary"
@@ -38,7 +42,7 @@ class Scored:
     key: str
     video: Video
     events: list[Event]
-    zones: tuple[str, ...]
+    zones: dict[str, Box]
 
 
 class Export:
@@ -74,9 +78,7 @@ class Export:
     def write(self, format: str, scratch: Path) -> Path:
         """Make the file in an empty folder: a ZIP, for several videos in a format for one."""
         format = format if format == SUMMARY else choose_format(None, format)
-        scored = list(self._scored(boxes=format == "mot"))
-        if not scored:
-            raise UsageError("\n".join(["There is nothing to export.", *self.notes]))
+        scored = self._scored(boxes=format == "mot")
         if format == SUMMARY:
             return write_text(scratch / "summary.csv", self._text(scored, format))[0]
         suffix = next((suffix for suffix in SUFFIXES if SUFFIXES[suffix] == format), ".csv")
@@ -92,20 +94,52 @@ class Export:
                 archive.writestr(stem + ending, encode_text("".join(self._text([each], format))))
         return bundle
 
-    def _scored(self, *, boxes: bool) -> Iterator[Scored]:
-        for key, truth in self._truths.items():
+    def cut_clips(self, bundle: Path, job: Job) -> str:
+        """Make a ZIP with a folder of clips for each action."""
+        job.begin("Cutting clips")
+        scored = self._scored(boxes=False)
+        total, jobs, done = sum(len(each.events) for each in scored), self._workspace.threads, 0
+        with (
+            TemporaryDirectory() as clips,
+            replacing(bundle, durable=False) as scratch,
+            zipfile.ZipFile(scratch, "w") as archive,
+        ):
+            for each in scored:
+                folder = ClipFolder(clips, zones=each.zones or None, jobs=jobs)
+                for event in each.events:
+                    job.progress(done := done + 1, total + 1)
+                    with passing_to(job.note):
+                        folder.cut(replace(event, video=str(self._folder.path(each.key))))
+            files = sorted(Path(clips).glob("*/*"))
+            if not files:
+                raise UsageError("There is nothing to cut.")
+            for file in files:
+                archive.write(file, file.relative_to(clips))
+        for note in self.notes:
+            job.note(note)
+        return f"Cut {len(files):,} clip{'' if len(files) == 1 else 's'}."
+
+    def _scored(self, *, boxes: bool) -> list[Scored]:
+        scored = []
+        for key in self._truths:
+            # A mark lies in one of the zones that the events beside it were found in.
+            found = self._findings.get(key)
+            zones = (
+                found.recipe.options["zones"] if found else self._workspace.options.zones_of(key)
+            )
             with passing_to(lambda error: self.notes.append(str(error))):
                 video = replace(self._folder.open(key), name=self._folder.name(key))
-                events = list(self._events(key, truth, video, boxes=boxes))
-                found = self._findings.get(key)
-                zones = found.finished.zones if found else self._workspace.options.zones_of(key)
-                yield Scored(key, video, events, tuple(zones))
+                events = list(self._events(key, video, zones, boxes=boxes))
+                scored.append(Scored(key, video, events, zones))
+        if not scored:
+            raise UsageError("\n".join(["There is nothing to export.", *self.notes]))
+        return scored
 
-    def _events(self, key: str, truth: Truth, video: Video, *, boxes: bool) -> Iterator[Event]:
-        found, names = self._findings.get(key), self._folder.videos
+    def _events(
+        self, key: str, video: Video, zones: dict[str, Box], *, boxes: bool
+    ) -> Iterator[Event]:
+        truth, found, names = self._truths[key], self._findings.get(key), self._folder.videos
         detailed = found.boxes() if boxes and found else {}
-        # A mark lies in one of the zones that the events beside it were found in.
-        zones = found.recipe.options["zones"] if found else self._workspace.options.zones_of(key)
         for mark in truth.marks:
             if not mark.is_within(video.duration):
                 self.notes.append(f"{video.name}: a mark of {mark.label} holds none of its time")
@@ -125,9 +159,10 @@ class Export:
         for each in scored:
             # A table's paths hold once it is saved in the folder, where it is a label table too.
             name = str(root / each.video.name) if format in ("csv", SUMMARY) else each.video.name
+            zones = tuple(each.zones)
             events = map(_as_row, each.events) if format == "csv" else each.events
             found += (replace(event, video=name) for event in events)
-            found.append(Finished(name, each.video.duration, actions=actions, zones=each.zones))
+            found.append(Finished(name, each.video.duration, actions=actions, zones=zones))
         if format == SUMMARY:
             return Summary(found).lines(root)
         videos = [each.video for each in scored]

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from actionvote.results.types import Curves, Event, Finished, FrameBox
 from actionvote.runtime.arrays import Records
 from actionvote.runtime.stamps import Stamp
 from actionvote.studio.folder import Folder
-from actionvote.video.frames import Box
+from actionvote.studio.marks import short_box
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +87,8 @@ class LatestFindings:
         draft = PageDraft()
         for result in results:
             if isinstance(result, Event):
-                box = cast(Box, tuple(round(float(corner), 1) for corner in result.box))
-                result = replace(result, box=box, voters=np.sort(result.voters, order="time"))
+                voters = np.sort(result.voters, order="time")
+                result = replace(result, box=short_box(result.box), voters=voters)
             draft.add(replace(result, video=key))
         draft.write(self._folder.confine(self._prepared.place(recipe, key)), recipe, video)
 

@@ -67,6 +67,12 @@ def microseconds(time: float) -> float:
     return floor(time * 1e6 + 1e-3) / 1e6
 
 
+def short_box(box: Box) -> Box:
+    """Round a box that was found, as it is to stand in the table."""
+    x1, y1, x2, y2 = (round(float(corner), 1) for corner in box)
+    return x1, y1, x2, y2
+
+
 def shared_seconds(one: Span, other: Span) -> float:
     """Give the time in which two ranges overlap, and 0 where they only touch."""
     seconds = min(one[1], other[1]) - max(one[0], other[0])

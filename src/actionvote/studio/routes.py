@@ -3,6 +3,7 @@
 import json
 import struct
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -146,7 +147,7 @@ def label_routes(workspace: Workspace) -> APIRouter:
 
 
 def work_routes(workspace: Workspace) -> APIRouter:
-    """The state of the folder, long work, and downloads."""
+    """The state of the folder, and long work."""
     router = APIRouter()
 
     @router.get("/pulse")
@@ -173,11 +174,40 @@ def work_routes(workspace: Workspace) -> APIRouter:
     def search(videos: Annotated[list[str], Body(embed=True)]) -> None:
         workspace.search(videos)
 
+    @router.post("/seek")
+    def seek(mark: Mark) -> None:
+        workspace.seek(mark)
+
+    @router.post("/dismiss")
+    def dismiss() -> None:
+        workspace.dismiss_matches()
+
     @router.post("/cancel")
     def cancel() -> None:
         workspace.jobs.cancel()
 
-    @router.get("/export/events")
+    return router
+
+
+def export_routes(workspace: Workspace) -> APIRouter:
+    """Downloads."""
+    router, bundle = APIRouter(prefix="/export"), workspace.folder.own_file("clips.zip")
+
+    @router.post("/clips")
+    def cut(
+        unreviewed: Annotated[bool, Body()], video: Annotated[str | None, Body()] = None
+    ) -> None:
+        export = Export(workspace, None if video is None else [video], unreviewed=unreviewed)
+        workspace.jobs.start(partial(export.cut_clips, bundle))
+
+    @router.get("/clips")
+    def clips(afterwards: BackgroundTasks) -> Response:
+        if not workspace.folder.confine(bundle).is_file():
+            raise UsageError("Cut the clips first.")
+        afterwards.add_task(bundle.unlink, missing_ok=True)
+        return FileResponse(bundle, media_type=_BINARY, filename=bundle.name)
+
+    @router.get("/events")
     def events(
         format: str, afterwards: BackgroundTasks, unreviewed: bool = True, video: str | None = None
     ) -> Response:
@@ -189,7 +219,7 @@ def work_routes(workspace: Workspace) -> APIRouter:
         headers = {"Left-Out": json.dumps(views.some(workspace, export.notes))}
         return FileResponse(file, headers=headers, media_type=_BINARY, filename=file.name)
 
-    @router.get("/export/model")
+    @router.get("/model")
     def model() -> Response:
         if workspace.teacher.lesson is None:
             raise UsageError("Teach a model first.")

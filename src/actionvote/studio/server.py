@@ -81,7 +81,12 @@ def make_server(workspace: Workspace, listener: socket.socket) -> tuple[uvicorn.
 
 def _application(workspace: Workspace, token: str) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    for router in (routes.video_routes, routes.label_routes, routes.work_routes):
+    for router in (
+        routes.video_routes,
+        routes.label_routes,
+        routes.work_routes,
+        routes.export_routes,
+    ):
         app.include_router(router(workspace), prefix=f"/{token}/api")
     # Windows may have been told otherwise, and browsers then refuse to run a module.
     mimetypes.add_type("text/javascript", ".js")

@@ -36,7 +36,8 @@ class Teacher:
     ) -> None:
         self._folder, self._labels, self._findings = folder, labels, findings
         self._method = template.get_params()
-        self._work = {name: self._method.pop(name) for name in _WORK}
+        self.work = {name: self._method.pop(name) for name in _WORK}
+        """The options that say where and how the work is done."""
         # Without its record a model counts as not taught, which the user can mend in seconds.
         lesson = folder.recall(_LESSON, lambda fields: Lesson(**fields))
         self.lesson = lesson if self.model_file.is_file() else None
@@ -70,7 +71,7 @@ class Teacher:
         """Detect in videos, and show each one's events as soon as it is done."""
         if (lesson := self.lesson) is None:
             raise UsageError("Teach a model first.")
-        recognizer = load(self.model_file, **self._work)
+        recognizer = load(self.model_file, **self.work)
         for key in self._search(recognizer, lesson, keys, options, job):
             self._findings.show(key, lesson.recipe(options, key))
 
@@ -89,7 +90,7 @@ class Teacher:
                 job.begin("Learning the actions")
 
         method: dict[str, Any] = self._method | {"preset": options.preset}
-        recognizer = ActionRecognizer(**method, **self._work)
+        recognizer = ActionRecognizer(**method, **self.work)
         examples = [replace(entry.example, video=paths[entry.mark.video]) for entry in entries]
         unread: list[InputError] = []
         recognizer.fit(examples, progress=progress, on_error=unread.append)

@@ -5,7 +5,7 @@ and nothing else, so it is saved and undone like one, and it holds for any later
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from math import inf
@@ -47,6 +47,9 @@ class Proposal:
     @property
     def span(self) -> Span:
         return self.event.start, self.event.end
+
+    def renamed(self, names: Mapping[str, str]) -> "Proposal":
+        return replace(self, event=replace(self.event, label=names[self.event.label]))
 
     def within(self, start: float, end: float) -> "Proposal":
         return replace(self, event=replace(self.event, start=start, end=end))

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from actionvote.datasets.example import is_background
-from actionvote.errors import DataError
+from actionvote.errors import DataError, UsageError
 from actionvote.recognizer.recognizer import ActionRecognizer
 from actionvote.runtime.threads import count_jobs
 from actionvote.studio.findings import Findings, LatestFindings
@@ -15,6 +15,7 @@ from actionvote.studio.jobs import Job, Jobs
 from actionvote.studio.labels import Edit, Labels
 from actionvote.studio.marks import Mark
 from actionvote.studio.options import Options
+from actionvote.studio.suggestions import find_alike
 from actionvote.studio.teacher import Teacher
 from actionvote.studio.truth import Kind, Proposal, Truth, truth_of
 
@@ -33,8 +34,8 @@ class Workspace:
         self.options = folder.recall(_OPTIONS, Options.from_json) or Options()
         if template.preset != Options.preset:
             self.options = replace(self.options, preset=template.preset)
-        self.matches: dict[str, list[Proposal]] = {}
-        """What looks like the last mark that was asked about, by video. Replaced, never changed."""
+        self._matches: tuple[dict[str, int], dict[str, list[Proposal]]] = {}, {}
+        """The number of the action that was last sought by example, and its matches by video."""
         self._truths: dict[str, tuple[object, Truth]] = {}
         self._revision = 0
 
@@ -48,14 +49,16 @@ class Workspace:
     def truths(self, keys: Sequence[str] | None = None) -> dict[str, Truth]:
         """Give the timelines of some videos, by default of all."""
         marked, roster = self.labels.now().by_video, self.labels.roster
-        searched, matched, truths = self.findings.by_video, self.matches, {}
+        searched, (numbers, matched), truths = self.findings.by_video, self._matches, {}
+        sought = roster.names(numbers)
         for key in self.folder.videos if keys is None else keys:
             marks, found, matches = marked.get(key, []), searched.get(key), matched.get(key, [])
             names = roster.names(found.recipe.options["numbers"]) if found else {}
-            basis, known = (marks, found, names, matches), self._truths.get(key)
+            basis, known = (marks, found, names, matches, sought), self._truths.get(key)
             if known is None or known[0] != basis:
-                events = list(_proposed(found, names)) if found else []
-                known = self._truths[key] = basis, truth_of(marks, events, matches)
+                events = [each.renamed(names) for each in _proposed(found)] if found else []
+                truth = truth_of(marks, events, [each.renamed(sought) for each in matches])
+                known = self._truths[key] = basis, truth
             truths[key] = known[1].refusing(self.options.min_confidence)
         return truths
 
@@ -125,13 +128,31 @@ class Workspace:
 
         self.jobs.start(work)
 
-    def _to_review(self, keys: Sequence[str]) -> str:
+    def seek(self, mark: Mark) -> None:
+        """Start looking for more like a mark. That needs no model."""
+        numbers = self.labels.enrol([mark.label])
+        if not numbers:
+            raise UsageError("Choose a mark of an action, not of background.")
+        known = sum(entry.mark.label == mark.label for entry in self.labels.teachable())
+
+        def work(job: Job) -> str:
+            matches = find_alike(self.folder, mark, self.teacher.work, job, known=known)
+            self._matches, self._revision = (numbers, matches), self._revision + 1
+            return self._to_review(list(matches), "similar")
+
+        self.jobs.start(work)
+
+    def dismiss_matches(self) -> None:
+        """Stop proposing what `seek` found."""
+        self._matches, self._revision = ({}, {}), self._revision + 1
+
+    def _to_review(self, keys: Sequence[str], kind: Kind = "found") -> str:
         proposals = (each for truth in self.truths(keys).values() for each in truth.proposals)
-        count = sum(each.kind == "found" for each in proposals)
-        return f"Found {count:,} event{'' if count == 1 else 's'} to review."
+        count = sum(each.kind == kind for each in proposals)
+        noun = "event" if kind == "found" else "similar moment"
+        return f"Found {count:,} {noun}{'' if count == 1 else 's'} to review."
 
 
-def _proposed(found: Findings, names: dict[str, str]) -> Iterator[Proposal]:
+def _proposed(found: Findings) -> Iterator[Proposal]:
     for number, event in found.events.items():
-        kind: Kind = "refused" if number in found.refused else "found"
-        yield Proposal(replace(event, label=names[event.label]), number, kind)
+        yield Proposal(event, number, "refused" if number in found.refused else "found")

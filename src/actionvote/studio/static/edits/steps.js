@@ -1,11 +1,13 @@
 // The four steps, and the long work that leads from one to the next.
 
-import { post } from "../core/api.js";
-import { complain, say, state, update, watch } from "../core/store.js";
+import { address, post } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { complain, say, state, total, update, watch } from "../core/store.js";
 import { sync } from "../core/sync.js";
 import { pause } from "../player/player.js";
 import { clearDraft } from "./draft.js";
 import { chooseQueue } from "./reviewing.js";
+import { save } from "./saving.js";
 
 export const STEPS = { mark: "Mark", teach: "Teach", review: "Review", export: "Export" };
 
@@ -50,6 +52,22 @@ export function search(videos) {
 
 export const searchAll = () => search(state.summary.videos.map((video) => video.key));
 
+export function findMore() {
+  const mark = state.draft?.mark;
+  if (!mark) return say("First click the mark that you want more of.");
+  clearDraft();
+  return start("seek", mark);
+}
+
+export const dismissMatches = () =>
+  save(
+    "dismiss",
+    () => ({}),
+    () => chooseQueue("found"),
+  );
+
+export const cutClips = (which) => start("export/clips", which);
+
 export const cancel = () => post("cancel").then(sync, complain);
 
 function finish() {
@@ -57,9 +75,12 @@ function finish() {
   if (!job || job.busy || job.number !== awaited?.number) return;
   const { path } = awaited;
   awaited = null;
-  if (job.state === "cancelled") say(`Cancelled. ${KEPT[path]}`);
+  if (job.state === "cancelled") say(`Cancelled. ${KEPT[path] ?? ""}`);
   if (job.state !== "done") return;
   say(job.result);
+  if (path === "export/clips") return h("a", { href: address(path), download: true }).click();
+  // Whoever has gone on to another mark meanwhile is left to it.
+  if (path === "seek") return !state.draft && total("similar") && chooseQueue("similar");
   const waiting = state.step === "teach" || (state.step === "review" && !state.event);
   if (waiting && state.summary.queues.found.length) chooseQueue("found");
 }

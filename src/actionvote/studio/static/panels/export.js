@@ -4,7 +4,8 @@ import { request } from "../core/api.js";
 import { button, emptyState, h, live } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { complain, say, state, total, update } from "../core/store.js";
-import { hint, panel, section, towardsModel } from "./parts.js";
+import { cutClips } from "../edits/steps.js";
+import { hint, panel, section, towardsModel, workButton } from "./parts.js";
 
 const FORMATS = {
   csv: ["Spreadsheet (CSV)", "One row for each event. Opens in Excel."],
@@ -13,6 +14,7 @@ const FORMATS = {
     "How often, how long and how soon each action happened in each video.",
   ],
   frames: ["Frame table", "One row for each frame, and a column of 0 and 1 for each action."],
+  clips: ["Video clips", "Each event with a second either side, in a folder for each action."],
   vtt: ["Subtitles (WebVTT)", "Shows the actions in a video player."],
   boris: ["BORIS", "Rows to paste into an observation."],
   jsonl: ["JSON Lines", "One object for each event, for programs."],
@@ -32,7 +34,7 @@ export function exportPanel() {
   return panel(
     "Export",
     [h("div.heading", h("h2", "Export")), live(["summary", "key", "exporting"], content)],
-    live(["summary", "job", "video"], nextStep),
+    live(["summary", "job", "video", "exporting"], nextStep),
   );
 }
 
@@ -115,18 +117,17 @@ function model() {
 
 function nextStep() {
   if (!state.summary.model && !exportable().length) return towardsModel();
-  const downloadEvents = () => {
-    const { videos, ...query } = state.exporting;
-    download("export/events", {
-      ...query,
-      ...(videos === "one" && canChoose() && { video: state.key }),
-    });
-  };
+  const { format, unreviewed, videos } = state.exporting;
+  const which = { unreviewed, ...(videos === "one" && canChoose() && { video: state.key }) };
   return [
     button("Download the model", () => download("export/model"), {
       disabled: !state.summary.model,
     }),
-    button("Download the events", downloadEvents, { kind: "primary" }),
+    format === "clips"
+      ? workButton("Download the clips", () => cutClips(which), { kind: "primary" })
+      : button("Download the events", () => download("export/events", { format, ...which }), {
+          kind: "primary",
+        }),
   ];
 }
 

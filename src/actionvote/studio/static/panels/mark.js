@@ -1,7 +1,7 @@
 // Step 1: say when, who and what.
 
 import { button, checkbox, h, icon, iconButton, live } from "../core/dom.js";
-import { counted, range, tag } from "../core/format.js";
+import { counted, isBackground, range, tag } from "../core/format.js";
 import { faultOf, same, shownDraft, state, update, videoEntry, watch } from "../core/store.js";
 import { clearDraft } from "../edits/draft.js";
 import {
@@ -12,7 +12,7 @@ import {
   selectMark,
   setScored,
 } from "../edits/marking.js";
-import { teach } from "../edits/steps.js";
+import { findMore, teach } from "../edits/steps.js";
 import { playRange } from "../player/player.js";
 import { actionChips, actionNames, newActionField } from "./actions.js";
 import { edges, hint, panel, workButton } from "./parts.js";
@@ -41,7 +41,7 @@ export function markPanel() {
       ),
       live(["summary"], subfolderOffer),
     ],
-    live(["summary", "job"], nextStep),
+    live(["summary", "job", "draft"], nextStep),
     markList(),
   );
 }
@@ -170,10 +170,16 @@ function markRows() {
 
 function nextStep() {
   const { actions, model } = state.summary;
-  return workButton(model ? "Teach again" : "Teach", teach, {
-    kind: "primary",
-    key: "T",
-    title: "Mark a few of each action first",
-    disabled: !actions.some(({ marks }) => marks > 0),
-  });
+  const mark = state.draft?.mark;
+  const ready = actions.some(({ marks }) => marks > 0);
+  return h(
+    "div.buttons",
+    mark && !isBackground(mark.label) && workButton("Find more like this", findMore, { key: "S" }),
+    workButton(model ? "Teach again" : "Teach", teach, {
+      kind: "primary",
+      key: "T",
+      title: !ready && "Mark a few of each action first",
+      disabled: !ready,
+    }),
+  );
 }

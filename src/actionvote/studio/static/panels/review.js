@@ -1,7 +1,7 @@
 // Step 3: accept, relabel, trim or reject what the model found.
 
 import { address } from "../core/api.js";
-import { button, emptyState, h, live } from "../core/dom.js";
+import { button, emptyState, h, iconButton, live } from "../core/dom.js";
 import { certainty, clock, counted, fileName, percent, range, tag } from "../core/format.js";
 import { isEvent, isSearched, queued, state, total, videoEntry, watch } from "../core/store.js";
 import { isTrimmed } from "../edits/draft.js";
@@ -13,7 +13,7 @@ import {
   selectEvent,
   visit,
 } from "../edits/reviewing.js";
-import { goTo, teach } from "../edits/steps.js";
+import { dismissMatches, goTo, teach } from "../edits/steps.js";
 import { actionChips, newActionField } from "./actions.js";
 import { edges, hint, panel, section, towardsModel, workButton } from "./parts.js";
 import { searchButtons } from "./teach.js";
@@ -71,7 +71,13 @@ function heading() {
     );
   return [
     title,
-    kinds.length > 1 && h("div.tabs", kinds.map(tab)),
+    kinds.some((kind) => kind !== "found") &&
+      h(
+        "div.tabs",
+        kinds.map(tab),
+        state.queue === "similar" &&
+          iconButton("close", "Dismiss the similar moments", dismissMatches),
+      ),
     !state.event && !queued().length && nothingToReview(done),
   ];
 }

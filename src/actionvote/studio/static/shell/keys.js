@@ -7,7 +7,7 @@ import { clearDraft } from "../edits/draft.js";
 import { redo, undo } from "../edits/history.js";
 import { deleteMark, markWholeVideo, setEdge, setNewEdge } from "../edits/marking.js";
 import { accept, moveInQueue, reject, returnToEvent } from "../edits/reviewing.js";
-import { goTo, search, teach } from "../edits/steps.js";
+import { findMore, goTo, search, teach } from "../edits/steps.js";
 import { focusNewAction, giveName } from "../panels/actions.js";
 import { playRange, seek, skipBy, stepBy, togglePlay } from "../player/player.js";
 import { changeSpeed, focusTime, toggle } from "../player/transport.js";
@@ -53,6 +53,7 @@ const GROUPS = {
   "Teach and review": [
     ["Teach", { T: teach }],
     ["Find actions in this video", { F: () => search([state.key]) }],
+    ["Find more like this mark", { S: findMore }],
     ["Next or previous event", { N: () => moveInQueue(1), P: () => moveInQueue(-1) }],
     ["Accept or reject", { A: accept, X: reject }],
     ["Undo or redo", { "Ctrl+Z": undo, "Ctrl+Shift+Z": redo }],
