@@ -19,14 +19,26 @@ export function h(selector, ...children) {
   return element;
 }
 
+export const TEXT_FIELD = "input:not([type=radio], [type=checkbox], [type=range])";
+
 const present = (children) => [children].flat(Infinity).filter(Boolean);
 
 /** A part of the page that is built again whenever one of `names` changes in the state. */
 export function live(names, render) {
   const element = h("div.live");
   const controls = () => [...element.querySelectorAll("button, input, select")];
-  watch(names, () => {
-    const focused = controls().indexOf(document.activeElement);
+  let waiting = null;
+  watch(names, function build() {
+    const active = document.activeElement;
+    clearTimeout(waiting);
+    // What is being typed must not be taken away.
+    if (
+      element.contains(active) &&
+      active.matches(TEXT_FIELD) &&
+      active.value !== active.defaultValue
+    )
+      return (waiting = setTimeout(build, 500));
+    const focused = controls().indexOf(active);
     element.replaceChildren(...present(render()));
     if (document.activeElement === document.body) controls()[focused]?.focus();
   });

@@ -59,12 +59,10 @@ export function findMore() {
   return start("seek", mark);
 }
 
-export const dismissMatches = () =>
-  save(
-    "dismiss",
-    () => ({}),
-    () => chooseQueue("found"),
-  );
+export function dismissMatches() {
+  chooseQueue("found");
+  save("dismiss", () => ({}));
+}
 
 export const cutClips = (which) => start("export/clips", which);
 

@@ -1,6 +1,6 @@
 // Keyboard shortcuts. One table both runs them and shows them.
 
-import { h, iconButton } from "../core/dom.js";
+import { h, iconButton, TEXT_FIELD } from "../core/dom.js";
 import { BACKGROUND } from "../core/format.js";
 import { shownDraft, state, update } from "../core/store.js";
 import { clearDraft } from "../edits/draft.js";
@@ -98,8 +98,11 @@ function onKey(event) {
   const { target } = event;
   const name = nameOf(event);
   if (dialog.open || event.altKey) return;
-  if (target.matches("input:not([type=radio], [type=range]), select"))
-    return name === "Escape" && target.blur();
+  if (target.matches(`${TEXT_FIELD}, select`)) {
+    if (name !== "Escape") return;
+    if (target.matches("[value]")) target.value = target.defaultValue;
+    return target.blur();
+  }
   if (target.matches("button") && ["Space", "Enter"].includes(name)) return;
   if (target.matches("input") && /^(Space|[←→↑↓])$/.test(name)) return;
   if (!COMMANDS.has(name)) return;
