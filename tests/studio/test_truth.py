@@ -8,6 +8,7 @@ from actionvote.errors import DataError, UsageError
 from actionvote.studio import views
 from actionvote.studio.marks import Mark
 from actionvote.studio.options import Options
+from actionvote.studio.truth import Proposal, truth_of
 from tests.studio.scripted import RIGHT, event, exported
 
 pytestmark = pytest.mark.usefixtures("examples")
@@ -100,6 +101,12 @@ def test_only_open_time_is_proposed_and_no_mere_fringe(workspace, found, key):
     mark(workspace, key, "wave", 8, 10, RIGHT)
     found(event("wave", 0.2, 4), event("jump", 4.3, 6.2), event("jump", 8, 9))
     assert waiting(workspace, key) == [("wave", 2, 4), ("jump", 4.3, 5), ("jump", 8, 9)]
+
+
+def test_a_match_that_is_mostly_marked_is_not_proposed():
+    matches = [Proposal(event("wave", t, t + 4), t, "similar") for t in (0, 5)]
+    marks = [Mark("", "wave", 0, 2.5), Mark("", "jump", 5, 6)]
+    assert [each.span for each in truth_of(marks, [], matches).proposals] == [(6, 9)]
 
 
 def test_trimmed_time_is_not_that_action_but_may_be_another(workspace, found, judge, key):

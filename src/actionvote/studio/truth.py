@@ -134,10 +134,12 @@ class _Source:
         for whole in (each for each in self._whole if not is_background(each.event.label)):
             cuts = self._decided[whole.number]
             own = {time for span, label in cuts if label == whole.event.label for time in span}
+            # A match that is mostly marked has only found that mark again.
+            least = (whole.span[1] - whole.span[0]) / 2 if whole.kind == "similar" else SLIVER
             for part in without(whole.span, (span for span, _ in cuts)):
                 if part == whole.span:
                     yield whole
-                elif part[1] - part[0] >= (FRINGE if own.intersection(part) else SLIVER) - SLACK:
+                elif part[1] - part[0] >= max(least, FRINGE * bool(own.intersection(part))) - SLACK:
                     yield whole.within(*part)
 
     def _decide(self, mark: Mark, near: list[Proposal]) -> None:

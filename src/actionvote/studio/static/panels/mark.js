@@ -69,7 +69,7 @@ function subfolderOffer() {
   if (!unmarked || folders.size < 2 || table.problems.length) return null;
   return h(
     "div.line",
-    hint("Is each subfolder one action?"),
+    hint("One folder per action?"),
     button("Label by subfolder", labelBySubfolder, {
       kind: "bare",
       title: `Mark the ${counted(unmarked, "video")} without marks as a whole`,

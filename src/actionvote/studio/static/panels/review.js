@@ -117,8 +117,9 @@ function verdict() {
     h(
       "div.pair",
       button(isTrimmed() ? "Save trim" : "Accept", accept, { kind: "primary", key: "A" }),
-      button("Reject", reject, { key: "X", title: "It is none of your actions" }),
+      button("Reject", reject, { key: "X", title: "Teach it as background" }),
     ),
+    hint("Reject only if it is none of your actions."),
   );
 }
 

@@ -63,7 +63,7 @@ function heldOut(action) {
   const figures = state.summary.model?.heldOut.find(({ name }) => name === action);
   if (!figures) return null;
   const { tried, right, false: wrong, mistaken_for: rival } = figures;
-  if (!tried) return h("span.quiet", "Too few to tell");
+  if (!tried) return h("span.quiet", "Cannot tell");
   const title = `${counted(wrong, "false alarm")}${rival ? `. Mistaken for ${rival}` : ""}`;
   return h(
     "span.score",
@@ -95,9 +95,14 @@ export function searchButtons() {
 }
 
 function nextStep() {
-  const { model } = state.summary;
+  const { model, videos } = state.summary;
+  const outdated = videos.filter((video) => video.outdated).length;
   if (!marked().length)
     return button("Mark an example", () => goTo("mark"), { kind: "primary", key: "M" });
-  if (model?.changes === 0) return searchButtons();
+  if (model?.changes === 0)
+    return [
+      outdated > 0 && hint(`Search ${counted(outdated, "video")} again to apply your options.`),
+      searchButtons(),
+    ];
   return workButton(model ? "Teach again" : "Teach", teach, { kind: "primary", key: "T" });
 }
