@@ -243,7 +243,10 @@ def _attach(frame: int, blob: _Blob, owned: dict[_Track, _Blob]) -> bool:
         return False
     track = min(owned, key=lambda track: gap(owned[track].box, blob.box))
     body, expected = owned[track], track.expected(frame)
-    if gap(body.box, blob.box) < _PART_GAP * max(longest(body.box), longest(blob.box)):
+    # Two that stand side by side may be two actors. The votes can still join them.
+    abreast = max(body.box[0] - blob.box[2], blob.box[0] - body.box[2]) > 0
+    near = gap(body.box, blob.box) < _PART_GAP * max(longest(body.box), longest(blob.box))
+    if near and not (abreast and blob.area > _STRAY * body.area):
         box = union(body.box, blob.box)
     elif track.sightings > 1 and covered(blob.box, expected) > _WITHIN:
         # A distant part may not widen the extent, or actors who set off together would never part.

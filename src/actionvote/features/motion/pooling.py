@@ -24,6 +24,9 @@ ACTOR = np.dtype(
     ]
 )
 
+_SLIGHT = 0.05  # of the other's mass
+_LEVEL = 0.35  # of the longest side, by which the tops and bottoms of two arms may differ
+_MIRRORED = 0.2  # of their speeds, by which their flows may differ from mirror images
 _GAP = 0.25  # areas closer than this share of their longest side are one actor
 
 
@@ -74,4 +77,14 @@ def _touch(one: np.void, other: np.void) -> bool:
     a, b = one["box"], other["box"]
     longest = max(max(a[2] - a[0], a[3] - a[1]), max(b[2] - b[0], b[3] - b[1]))
     gap = max(max(a[0] - b[2], b[0] - a[2]), max(a[1] - b[3], b[1] - a[3]))
-    return bool(abs(one["stride"] - other["stride"]) <= 2 and gap < _GAP * longest)
+    if abs(one["stride"] - other["stride"]) > 2 or gap >= _GAP * longest:
+        return False
+    ahead = (other["stride"] - one["stride"]) * STRIDE * (one["flow"][0] + other["flow"][0]) / 2
+    if max(a[0] + ahead - b[2], b[0] - a[2] - ahead) < 0:
+        return True
+    # Side by side are two bodies, unless one is slight or they mirror each other, as arms do.
+    if min(one["mass"], other["mass"]) < _SLIGHT * max(one["mass"], other["mass"]):
+        return True
+    unlike = np.hypot(one["flow"][0] + other["flow"][0], one["flow"][1] - other["flow"][1])
+    level = abs(a[1] - b[1]) + abs(a[3] - b[3]) < _LEVEL * longest
+    return bool(level and unlike < _MIRRORED * (one["speed"] + other["speed"]))
