@@ -1,9 +1,13 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from actionvote import read_examples
+from actionvote.datasets.check import check_examples
 from actionvote.datasets.zones import plan_zones
 from actionvote.errors import DataError, InputError, UsageError
+from tests.footage import bouncing, save
 
 LEFT, RIGHT = (0, 0, 64, 96), (64, 0, 128.5, 96)
 
@@ -71,3 +75,26 @@ def test_dicts_serve_all_videos_or_each(table):
 def test_what_is_no_zone_is_refused(zones):
     with pytest.raises(UsageError, match="zone"):
         plan_zones(zones)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "video,label,start,end,zone\na.mp4,wave,0,1,left\na.mp4,jump,0.5,1.5,right\n",
+        "video,zone,frame,background,wave,jump\n"
+        + "".join(f"a.mp4,left,{n},0,1,0\n" for n in range(20))
+        + "".join(f"a.mp4,right,{n},0,0,1\n" for n in range(20)),
+    ],
+)
+def test_zones_that_act_at_once_teach_only_with_boxes(tmp_path, table):
+    save(tmp_path / "a.mp4", bouncing(40))
+    (tmp_path / "labels.csv").write_text(table)
+    examples = read_examples(tmp_path / "labels.csv")
+    assert [(e.label, e.zone) for e in examples] in (
+        [("wave", "left"), ("jump", "right")],
+        [("jump", "right"), ("wave", "left")],
+    )
+    with pytest.raises(DataError, match="several zones act at once"):
+        check_examples(examples)
+    check_examples([replace(example, box=(0, 0, 30, 40)) for example in examples])
+    check_examples([examples[0], replace(examples[1], start=1.1, end=1.5)])

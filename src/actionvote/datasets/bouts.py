@@ -60,7 +60,7 @@ def join_files(files: Sequence[list[Example]]) -> list[Example]:
 
     def identity(each: Example) -> Hashable:
         times = (round(time or 0, 3) for time in (each.start, each.end))
-        return real(each.file), each.entry, composed(each.label), each.box, *times
+        return real(each.file), each.entry, composed(each.label), each.box, each.zone, *times
 
     return [
         example

@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 
 from actionvote.datasets.example import Example
@@ -50,7 +50,28 @@ def find_problems(
         problems += [f"{_where(example, number)}: {cause}" for cause in causes]
     if probed is not None:
         probed |= {str(path): video for path, video in opened.items() if isinstance(video, Video)}
-    return [*problems, *clashing_labels(examples), *_clashes(examples, "group")]
+    return [
+        *problems,
+        *_unplaced(examples),
+        *clashing_labels(examples),
+        *_clashes(examples, "group"),
+    ]
+
+
+def _unplaced(examples: Sequence[Example]) -> Iterator[str]:
+    """Name each video in which zones act at once, with no box to tell which of them is meant."""
+    ends: dict[Hashable, dict[str, float]] = {}
+    told = set()
+    for example in sorted(examples, key=lambda example: example.start or 0):
+        if example.zone and example.box is None and (video := example.recording) not in told:
+            own = ends.setdefault(video, {})
+            if any(end > (example.start or 0) for z, end in own.items() if z != example.zone):
+                told.add(video)
+                yield (
+                    f"{example.origin}: several zones act at once, and nothing says where "
+                    f"{example.zone!r} is; give each row its zone's x1,y1,x2,y2"
+                )
+            own[example.zone] = max(own.get(example.zone, 0), example.end or math.inf)
 
 
 def clashing_labels(examples: Sequence[Example]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Finding a table in a file as people save it, and reading its cells by column name."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -26,6 +26,7 @@ CORNER_NAMES = {
     "x2": ("x2", "xmax", "x max"),
     "y2": ("y2", "ymax", "y max"),
 }
+ZONE_NAMES = ("zone", "zone name", "arena")
 VIDEO_NAMES = (
     *("video", "videos", "video file", "video path", "video name"),
     *("file", "filename", "file name", "filepath", "file path", "path", "clip"),
@@ -204,6 +205,12 @@ class Row:
     def name(self, column: str, *, required: bool = False) -> str:
         """Read the name of an action or a subject."""
         return composed(self.required(column) if required else self.text(column))
+
+    def zone(self, besides: Container[int] = ()) -> str | None:
+        """Read the zone, if the table has a column for it that is not among `besides`."""
+        names = enumerate(self.table.names)
+        found = (self.cell(at) for at, name in names if name in ZONE_NAMES and at not in besides)
+        return composed(cells.unprotect(next(found, "")).strip()) or None
 
     def video(self, column: str = "video") -> Path:
         if column not in self.table.places:

@@ -57,6 +57,8 @@ class Example:
         Which video is meant, in a feature file that holds several.
     origin
         Where the example was written down, for messages: ``labels.csv, row 7``.
+    zone
+        The arena that its table names. Only `box` tells teaching where that is.
     """
 
     video: Path | Array
@@ -67,6 +69,7 @@ class Example:
     group: str | None = None
     entry: str | None = None
     origin: str = ""
+    zone: str | None = None
 
     @property
     def file(self) -> Path:

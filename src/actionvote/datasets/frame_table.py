@@ -72,8 +72,11 @@ def parse_flags(table: Table, notes: Notes) -> list[Example]:
                 if not is_background(label):
                     bout = Example(samples.path, label, group=actor[0])
                     examples += [
-                        replace(bout, start=start, end=end, origin=samples.rows[run[0]].origin)
+                        replace(
+                            bout, start=start, end=end, origin=row.origin, zone=row.zone(places)
+                        )
                         for run, start, end in samples.runs(np.flatnonzero(on))
+                        for row in [samples.rows[run[0]]]
                     ]
     return sorted(examples, key=lambda example: (str(example.video), example.start))
 

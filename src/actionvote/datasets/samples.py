@@ -9,7 +9,7 @@ import numpy as np
 
 from actionvote.datasets.check import END_SLACK
 from actionvote.datasets.clocks import frame_time
-from actionvote.datasets.columns import Row, Table
+from actionvote.datasets.columns import ZONE_NAMES, Row, Table
 from actionvote.datasets.timing import read_time, units
 from actionvote.errors import InputError
 from actionvote.runtime.arrays import Floats, Ints
@@ -17,7 +17,7 @@ from actionvote.video.source import Video
 
 LONGEST_STEP = 1.0
 """Seconds. Samples that lie further apart say little of what happens between them."""
-ACTORS = ("track", "actor", "animal", "individual", "zone", "modifier", "modifiers")
+ACTORS = ("track", "actor", "animal", "individual", *ZONE_NAMES, "modifier", "modifiers")
 """Columns that tell apart the bouts of one action that go on at once."""
 
 

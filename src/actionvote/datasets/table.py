@@ -57,7 +57,9 @@ def untimed_example(row: Row) -> Example:
     if _JSON.fullmatch(label):
         raise row.error("the label is JSON or a list, not a name; give each action a row")
     group, entry = row.name("group") or None, row.text("entry") or None
-    return Example(video, label, box=row.box(), group=group, entry=entry, origin=row.origin)
+    return Example(
+        video, label, box=row.box(), group=group, entry=entry, origin=row.origin, zone=row.zone()
+    )
 
 
 def count_rests(table: Table) -> int:

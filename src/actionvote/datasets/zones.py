@@ -11,6 +11,7 @@ from actionvote.datasets.columns import (
     CORNER_NAMES,
     CORNERS,
     VIDEO_NAMES,
+    ZONE_NAMES,
     Row,
     TableLayout,
     find_table,
@@ -21,8 +22,6 @@ from actionvote.errors import DataError, InputError, UsageError
 from actionvote.runtime.files import StrPath
 from actionvote.video.addresses import redact
 from actionvote.video.frames import Box
-
-ZONE_NAMES = ("zone", "zone name", "arena")
 
 _EVERY_VIDEO = ""
 _LAYOUT = TableLayout(

@@ -15,7 +15,7 @@ from actionvote.datasets.paths import exists
 from actionvote.errors import ActionVoteWarning, DataError, InputError, UsageError
 from actionvote.evaluate.agreement import Agreement
 from actionvote.evaluate.comparison.pairing import pair_videos
-from actionvote.evaluate.comparison.scorings import Scored, Scoring, read_scoring, zone_of
+from actionvote.evaluate.comparison.scorings import Scored, Scoring, read_scoring
 from actionvote.evaluate.events import Span
 from actionvote.evaluate.wording import some
 from actionvote.runtime.progress import OnError
@@ -173,8 +173,8 @@ def _zones(rows: Rows, videos: Iterable[Path]) -> tuple[dict[Path, list[str | No
     zones: dict[Path, list[str | None]] = {}
     pooled = []
     for video in videos:
-        named = list(dict.fromkeys(filter(None, map(zone_of, rows[video]))))
-        is_split = bool(named) and all(map(zone_of, _events(rows[video])))
+        named = list(dict.fromkeys(row.zone for row in rows[video] if row.zone))
+        is_split = bool(named) and all(row.zone for row in _events(rows[video]))
         zones[video] = list(named) if is_split else [None]
         pooled += [_name(video)] if named and not is_split else []
     doubt = f"only some events have a zone, so all zones count as one in {some(pooled)}"
@@ -192,7 +192,7 @@ def _spans(
             own = (
                 (row.start or 0.0, min(row.end or length, length), row.label)
                 for row in _events(rows.get(video, ()))
-                if zone in (None, zone_of(row))
+                if zone in (None, row.zone)
             )
             spans += [Span(name, label, start, end) for start, end, label in sorted(own)]
     return tuple(spans)

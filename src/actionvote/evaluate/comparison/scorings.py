@@ -7,11 +7,10 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from actionvote.datasets.columns import TableLayout, find_table
+from actionvote.datasets.columns import find_table
 from actionvote.datasets.dataframes import read_data_frame
 from actionvote.datasets.example import BACKGROUND, STILL, DataFrame, Example, composed
 from actionvote.datasets.limits import read_bytes
@@ -19,7 +18,6 @@ from actionvote.datasets.paths import VideoFinder, exists
 from actionvote.datasets.read import read_examples
 from actionvote.datasets.sheets import read_text
 from actionvote.datasets.table import LABELS, parse_labels
-from actionvote.datasets.zones import ZONE_NAMES
 from actionvote.errors import ActionVoteWarning, DataError, InputError, UsageError
 from actionvote.evaluate.events import Timed
 from actionvote.recognizer.detection import Recording
@@ -29,24 +27,6 @@ Scored = StrPath | DataFrame | Iterable[Example | Timed | Recording]
 """Any DATA, a file of ``detect``'s JSON Lines, a DataFrame, or results."""
 
 _JSON_LINE = re.compile(rb'\W*\{[^{\n]*"video"\s*:')
-_ZONED = (
-    TableLayout({**LABELS.columns, "zone": ZONE_NAMES}, ("label", "zone"), LABELS.fallbacks),
-    TableLayout({"zone": ("zone",), BACKGROUND: (BACKGROUND,)}, ("zone", BACKGROUND)),
-)
-
-
-@dataclass(frozen=True)
-class _InZone(Example):
-    zone: str | None = None
-
-
-def zone_of(row: Example) -> str | None:
-    """Give the zone in which a scorer saw something, if it was noted."""
-    return row.zone if isinstance(row, _InZone) else None
-
-
-def _in_zone(row: Example, zone: object) -> Example:
-    return _InZone(**vars(row), zone=composed(str(zone or "")).strip() or None)
 
 
 @dataclass
@@ -64,11 +44,11 @@ def read_scoring(scored: Scored, name: str) -> Scoring:
     if isinstance(scored, str | os.PathLike):
         return Scoring(os.fspath(scored), _read_file(Path(scored)))
     scoring = Scoring(name, [])
-    for item in _read_data_frame(scored) if isinstance(scored, DataFrame) else scored:
+    for item in read_data_frame(scored) if isinstance(scored, DataFrame) else scored:
         if isinstance(item, Recording):
             scoring.lengths[Path(item.video)] = item.duration
             watched = Example(Path(item.video), BACKGROUND)
-            scoring.rows += [_in_zone(watched, zone) for zone in item.zones or [None]]
+            scoring.rows += [replace(watched, zone=zone) for zone in item.zones or [None]]
             scoring.rows += map(_row, item.events)
         else:
             scoring.rows.append(item if isinstance(item, Example) else _row(item))
@@ -78,38 +58,21 @@ def read_scoring(scored: Scored, name: str) -> Scoring:
 
 
 def _row(event: Timed) -> Example:
-    row = Example(Path(event.video), event.label, event.start, event.end)
-    return _in_zone(row, getattr(event, "zone", None))
-
-
-def _read_data_frame(frame: Any) -> list[Example]:
-    if "zone" not in frame.columns:
-        return read_data_frame(frame)
-    parts = frame.groupby(frame["zone"].astype("string").fillna(""), sort=False)
-    return [_in_zone(row, zone) for zone, part in parts for row in read_data_frame(part)]
-
-
-def _with_zones(rows: list[Example], path: Path) -> list[Example]:
-    table = find_table(path, _ZONED) if path.is_file() and _is_table(path) else None
-    # In a frame table, the columns after background are actions, whatever their names.
-    if not table or table.places["zone"] > table.places.get(BACKGROUND, len(table.names)):
-        return rows
-    zones = {row.origin: row.text("zone") for row in table.rows}
-    return [_in_zone(row, zones.get(row.origin)) for row in rows]
+    zone = getattr(event, "zone", None)
+    return Example(Path(event.video), event.label, event.start, event.end, zone=zone)
 
 
 def _read_file(path: Path) -> list[Example]:
     if path.is_file() and _is_json_lines(path):
         return _read_json_lines(path)
     try:
-        rows = read_examples(path)
+        return read_examples(path)
     except InputError:
         # A header alone teaches nothing, but it is what finding no events leaves.
         table = find_table(path, [LABELS]) if path.is_file() and _is_table(path) else None
         if table is None or parse_labels(table, []):
             raise
         return []
-    return _with_zones(rows, path)
 
 
 def _is_table(path: Path) -> bool:
@@ -155,7 +118,8 @@ def _read_json_lines(path: Path) -> list[Example]:
         # These paths are as the command line gave them, not relative to the file.
         file = beside.find(video, origin)
         file = Path(video) if exists(Path(video)) else file
-        rows.append(_in_zone(Example(file, label, start, end, origin=origin), record.get("zone")))
+        zone = composed(str(record.get("zone") or "")) or None
+        rows.append(Example(file, label, start, end, origin=origin, zone=zone))
     if problems:
         raise DataError(problems)
     if rests:
