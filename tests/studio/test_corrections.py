@@ -330,5 +330,6 @@ def test_refused_movement_is_offered_until_the_video_is_fully_scored(visit, scri
     assert visit.export() == [("wave", 1, 2), ("jump", 4, 5)]
     press(page, "m")
     page.get_by_label("This video is fully scored").click()
+    expect_said(page, "1 unreviewed event too")
     expect_waiting(page, 0)
     assert visit.export() == [("jump", 4, 5)]

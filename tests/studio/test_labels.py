@@ -233,6 +233,18 @@ def test_what_a_stale_copy_saves_over_can_be_brought_back(labels, open_workspace
     assert table.read_text().splitlines()[1:] == rows
 
 
+def test_a_new_name_that_is_saved_over_and_brought_back_keeps_its_key(labels, table, key):
+    add(labels, Mark(key, "wave", 1, 2))
+    stale = table.read_text()
+    labels.rename("wave", "greet")
+    table.write_text(stale)
+    labels.bring_back()
+    assert (labels.roster.listed, table.read_text()) == (
+        {"greet": 0},
+        stale.replace("wave", "greet"),
+    )
+
+
 def test_an_edit_or_deletion_that_was_meant_is_not_offered_back(labels, table, key):
     for mark in (Mark(key, "wave", 1, 2), Mark(key, "wave", 3, 4), Mark(key, "jump", 5, 6)):
         add(labels, mark)

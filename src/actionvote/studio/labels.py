@@ -3,7 +3,7 @@
 import threading
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import count
@@ -153,8 +153,10 @@ class Labels:
     def bring_back(self) -> Edit | None:
         """Do again what another program has saved over."""
         with self._lock:
-            changes = self.now().overwritten
-            return self._do("Bring back", changes, self._renames(_applied(self._rows, changes)))
+            changes, rows = self.now().overwritten, self._rows or {}
+            gone = {change.before for change in changes}
+            then = [*(m for m in rows if m not in gone), *(c.after for c in changes if c.after)]
+            return self._do("Bring back", changes, self.roster.renamed_in(rows, then))
 
     def let_go(self) -> None:
         """Accept the table as another program has saved it."""
@@ -209,27 +211,15 @@ class Labels:
         rows = dict.fromkeys(entry.mark for entry in contents.entries)
         for entry in contents.entries:
             by_video[entry.mark.video].append(entry.mark)
-        if follow_names:
-            self.roster.put(self._renames(rows))
-        self.roster.enrol(mark.label for mark in rows)
         self._rows = earlier = self._rows or {}
+        if follow_names:
+            self.roster.put(self.roster.renamed_in(earlier, rows))
+        self.roster.enrol(mark.label for mark in rows)
         if not contents.problems:
             overwritten = self._written.undone(rows, [m for m in rows if m not in earlier])
             self._rows = rows
         revision = self._snapshot.revision + 1
         self._snapshot = Snapshot(contents, dict(by_video), overwritten, revision)
-
-    def _renames(self, rows: Iterable[Mark]) -> dict[int, Action]:
-        """Notice an action of which all rows have got one new name, as by Find and Replace."""
-        names, successors = {replace(m, label=""): m.label for m in rows}, defaultdict(set)
-        for mark in self._rows or ():
-            if name := names.get(replace(mark, label="")):
-                successors[mark.label].add(name)
-        used, renamed = set(names.values()), dict[int, Action]()
-        for old, (new, *others) in successors.items():
-            if not others and old not in used and new not in self.roster.listed:
-                renamed |= self.roster.renamed(old, new)
-        return renamed
 
     def _tidied(self, mark: Mark) -> Mark:
         mark = replace(mark, label=self._spelling(mark.label))
@@ -249,8 +239,3 @@ class Labels:
             if any(clashing_labels([Example(Path(), action), Example(Path(), name)])):
                 return action
         return name
-
-
-def _applied(rows: Iterable[Mark] | None, changes: Sequence[Change]) -> list[Mark]:
-    gone = {change.before for change in changes}
-    return [m for m in rows or () if m not in gone] + [c.after for c in changes if c.after]

@@ -3,12 +3,14 @@
 A model's events know an action by its number here, so they follow a change of its name.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 
 from actionvote.datasets.example import is_background
 from actionvote.studio.folder import Folder
+from actionvote.studio.marks import Mark
 
 _FILE = "actions.json"
 
@@ -58,6 +60,18 @@ class Roster:
         """Give what to `put` to change a name."""
         own = {number: each for number, each in enumerate(self.actions) if each.name == old}
         return {n: Action(new, None if is_background(new) else a.place) for n, a in own.items()}
+
+    def renamed_in(self, earlier: Iterable[Mark], later: Iterable[Mark]) -> dict[int, Action]:
+        """Likewise for each action whose rows have all got one new name, as by Find and Replace."""
+        names, successors = {replace(m, label=""): m.label for m in later}, defaultdict(set)
+        for mark in earlier:
+            if name := names.get(replace(mark, label="")):
+                successors[mark.label].add(name)
+        used, renamed = set(names.values()), dict[int, Action]()
+        for old, (new, *others) in successors.items():
+            if not others and old not in used and new not in self.listed:
+                renamed |= self.renamed(old, new)
+        return renamed
 
     def dropped(self, name: str) -> dict[int, Action]:
         """Give what to `put` to take an action off the list, which frees its key."""

@@ -20,9 +20,7 @@ class Written:
 
     def record(self, changes: Sequence[Change], now: Collection[Mark]) -> None:
         """Note the changes that have led to the rows `now`."""
-        for mark in (mark for change in changes for mark in (change.before, change.after) if mark):
-            self._added.pop(mark, None)
-            self._removed.pop(mark, None)
+        for mark in self._take_out(changes):
             (self._added if mark in now else self._removed)[mark] = None
         self._keep()
 
@@ -44,10 +42,15 @@ class Written:
 
     def forget(self, changes: Sequence[Change]) -> None:
         """Accept that these are gone."""
-        for mark in (mark for change in changes for mark in (change.before, change.after) if mark):
+        self._take_out(changes)
+        self._keep()
+
+    def _take_out(self, changes: Sequence[Change]) -> list[Mark]:
+        marks = [mark for change in changes for mark in (change.before, change.after) if mark]
+        for mark in marks:
             self._added.pop(mark, None)
             self._removed.pop(mark, None)
-        self._keep()
+        return marks
 
     def _keep(self) -> None:
         rows = [[vars(mark) for mark in marks] for marks in (self._added, self._removed)]

@@ -1,7 +1,7 @@
 // Making and changing marks and actions.
 
 import { counted, range } from "../core/format.js";
-import { same, say, shownDraft, state, update } from "../core/store.js";
+import { same, say, shownDraft, state, update, videoEntry } from "../core/store.js";
 import { framesOf, pause, seek, timeOf } from "../player/player.js";
 import { reveal } from "../timeline/view.js";
 import { clearDraft, reshapeDraft } from "./draft.js";
@@ -115,10 +115,13 @@ export const dropAction = (name) => change("drop", { name }, () => `Removed ${na
 export const labelBySubfolder = () =>
   change("subfolders", {}, (rows) => `Added ${counted(rows, "mark")}`);
 
-export const setScored = (scored) =>
+export function setScored(scored) {
+  const { found } = videoEntry(state.key);
+  const also = found ? `, ${counted(found, "unreviewed event")} too` : "";
   changeMany("scored", { video: state.key, scored }, () =>
-    scored ? "All unmarked time in this video is now background." : "Unmarked time is open again.",
+    scored ? `All unmarked time is now background${also}.` : "Unmarked time is open again.",
   );
+}
 
 export const followMoves = () => change("relink", {}, (rows) => `Moved ${counted(rows, "mark")}`);
 
