@@ -17,6 +17,8 @@ export const options = () =>
     section(
       "Options",
       preset(),
+      state.summary.options.preset === "appearance" &&
+        hint("For films and moving cameras. Slower, and its first use fetches an 88 MB network."),
       seconds("min_duration", "Shortest event (seconds)"),
       seconds("min_gap", "Shortest pause (seconds)"),
     ),
