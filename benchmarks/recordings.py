@@ -76,7 +76,7 @@ def ablation(data: Path) -> Figures:
             recognizer.model_ = replace(model, scorer=change(model.scorer))
             found[name] += [event for video in videos for event in recognizer.detect(video)]
     for name, events in found.items():
-        yield f"falls, --background, {name}", _describe(events, examples)
+        yield f"falls, --background, {name}", describe_events(events, examples)
 
 
 def splices(data: Path) -> Figures:
@@ -102,7 +102,7 @@ def measure(
     for recognizer, videos in _folds(examples, taught, background=background):
         for video in videos:
             found += _push(recognizer, video) if pushed else recognizer.detect(video)
-    return _describe(found, examples)
+    return describe_events(found, examples)
 
 
 def _folds(
@@ -117,7 +117,7 @@ def _folds(
         yield ActionRecognizer().fit(known, background=background), videos
 
 
-def _describe(found: Sequence[Event], examples: Sequence[Example]) -> str:
+def describe_events(found: Sequence[Event], examples: Sequence[Example]) -> str:
     truth = [Span(str(e.video), e.label, e.start, e.end) for e in examples]
     durations = {video: open_video(video).duration for video in {span.video for span in truth}}
     frames, scores = frame_accuracy(found, truth, durations), score_events(found, truth)

@@ -33,7 +33,11 @@ def test_what_gave_no_event_is_counted():
     assert unnamed([], 100) == Unnamed()
     assert unnamed([Part("wave", 10, 30)], 100, min_duration=2) == Unnamed(brief=1)
     strict = unnamed(STORY, 250, min_confidence=1)
-    assert (strict.stretches, strict.nearest, strict.start) == (3, "wave", pytest.approx(0.4, abs=0.1))
+    assert (strict.stretches, strict.nearest, strict.start) == (
+        3,
+        "wave",
+        pytest.approx(0.4, abs=0.1),
+    )
 
 
 def test_a_clips_refusal_gives_way_to_the_least_confidence(taught):

@@ -15,14 +15,17 @@ Hog3dPreset = Literal["kth", "default", "wang"]
 
 SIZES = range(32, 2161)
 
-COLOUR = Colour(first=6, period=20, size=360)
-"""The pictures that looks are taken at."""
+FIRST_LOOK, LOOK_PERIOD, _CYCLE = 6, 20, 1500  # working frames
+COLOUR = Colour(
+    frozenset([*range(FIRST_LOOK, _CYCLE, LOOK_PERIOD), FIRST_LOOK + LOOK_PERIOD // 2]), _CYCLE, 360
+)
+"""The pictures that looks are taken at. They begin closer together, for the sake of short clips."""
 LOOK_REACH = 6
 """The points of this many frames on either side say what moves in such a picture. Its looks are
 dated that much later, so they delay nothing."""
-LOOK_CONTEXT = COLOUR.period + 2 * LOOK_REACH
+LOOK_CONTEXT = LOOK_PERIOD + 2 * LOOK_REACH
 """Frames before a look's date on whose pictures and points it depends."""
-LOOKS_VERSION = 1
+LOOKS_VERSION = 2
 """Raise it when new looks no longer compare with old ones."""
 
 

@@ -37,7 +37,7 @@ FORMAT = "actionvote model"
 FORMAT_VERSION = 2
 LEARNED_VERSION = 1
 """Raise it when a classifier's or an index's ``state`` changes its layout or its meaning."""
-SCORER_VERSION = 3
+SCORER_VERSION = 4
 """Likewise for a `Scorer`'s."""
 
 _LEARNED, _SCORER = "learned/", "scorer/"

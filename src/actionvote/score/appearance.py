@@ -1,8 +1,8 @@
 """The appearance head, which names a whole segment by the patches of its looks.
 
 Like the pooled head it is ridge regression on the root of second moments, which keeps a bow apart
-from the arm that holds it where a mean would blend them. Beside those stands how the late patches
-differ from the early ones: that tells sitting down from standing up.
+from the arm that holds it where a mean would blend them. Beside those stand the looks' own tokens,
+and how the late patches differ from the early ones, which tells sitting down from standing up.
 """
 
 from dataclasses import dataclass
@@ -17,8 +17,8 @@ MOST_LOOKS = 8
 
 _WIDTH = LOOK["token"].shape[0]
 _UPPER = np.flatnonzero(np.tri(_WIDTH, dtype=bool))
-VALUES = len(_UPPER) + _WIDTH + 1
-_CHANGE = 0.8  # the weight of late less early, beside 1 for the moments
+VALUES = len(_UPPER) + 2 * _WIDTH + 1
+_CHANGE, _TOKENS = 0.7, 0.35  # weights, beside 1 for the moments
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,7 @@ class AppearanceHead:
 def pool_looks(looks: Records, centre: Floats) -> Floats:
     """Sum up one or more looks, in order of frame, as one vector that ends in a 1."""
     looks = looks[:: -(-len(looks) // MOST_LOOKS)]
-    patches = looks["patches"] - centre
-    patches /= np.linalg.norm(patches, axis=2, keepdims=True) + 1e-6
-    weights = looks["weights"][:, :, None]
+    patches, weights = _unit(looks["patches"] - centre), looks["weights"][:, :, None]
     rows = (patches * np.sqrt(weights)).reshape(-1, _WIDTH)
     # There are fewer patches than values, so the root is cheaper by way of their own products.
     variances, axes = np.linalg.eigh(rows @ rows.T)
@@ -54,6 +52,10 @@ def pool_looks(looks: Records, centre: Floats) -> Floats:
     early, late = (
         sums[own].sum(axis=0) / max(weights[own].sum(), 1e-6) for own in (sides < 0, sides > 0)
     )
-    return np.concatenate(
-        [root / (np.linalg.norm(root) + 1e-6), _CHANGE * (late - early), [1]], dtype=np.float32
-    )
+    tokens = looks["token"].mean(axis=0)
+    parts = [_unit(root), _CHANGE * (late - early), _TOKENS * _unit(tokens), np.ones(1)]
+    return np.concatenate(parts, dtype=np.float32)
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6))

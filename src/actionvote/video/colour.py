@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 
 class Colour(NamedTuple):
-    """The working frames ``first``, ``first + period`` and so on."""
+    """The working frames that are among `phases` in each `cycle` of frames."""
 
-    first: int
-    period: int
+    phases: frozenset[int]
+    cycle: int
     size: int
     """Their short side, at most."""

@@ -114,7 +114,7 @@ class Resampler:
             reach = gap / 2 if gap <= PAUSE else 0.5 / RATE
             nearest = after if early < reach - 1e-7 else before
             pixels, time = self._planes(nearest), nearest.time
-        if self._colour and self._next % self._colour.period == self._colour.first:
+        if self._colour and self._next % self._colour.cycle in self._colour.phases:
             for own, reducer in zip(self._coloured, self._reducers, strict=True):
                 own[self._next] = reducer.colour(nearest.picture, self._colour.size)
         self._pixels.append(pixels)

@@ -30,6 +30,12 @@ class Window(NamedTuple):
     magnifies: bool = False
     """Whether its patches are much smaller than the whole picture's."""
 
+    def cut(self, picture: Bytes, size: Floats) -> Bytes:
+        """View its part of a picture. `size` is the working ``(x, y)``."""
+        scale = np.tile(picture.shape[1::-1] / size, 2)
+        x1, y1, x2, y2 = np.rint(self.box * scale).astype(int).tolist()
+        return picture[y1 : max(y2, y1 + 1), x1 : max(x2, x1 + 1)]
+
     @property
     def centres(self) -> tuple[Floats, Floats]:
         """The x of each column of patches, and the y of each row."""
@@ -39,8 +45,8 @@ class Window(NamedTuple):
 
 
 def whole_window(picture: Bytes, size: Floats) -> Window:
-    """Take in all of a colour picture but its black bars. `size` is the working ``(x, y)``."""
-    lit = picture[::2, ::2].max(axis=2) > _BLACK
+    """Take in all of a colour picture but its black bars."""
+    lit = np.maximum.reduce([picture[::2, ::2, own] for own in range(3)]) > _BLACK
     bars = np.zeros(2)
     for axis in range(2):
         lines = lit.mean(axis=axis) > 0.1  # A logo in a bar is less.
