@@ -9,9 +9,10 @@ from actionvote.features.appearance.windows import actor_windows, whole_window
 from actionvote.features.pieces import Piece
 from actionvote.features.points import POINT
 from actionvote.features.settings import FeatureSettings
-from actionvote.features.stream import FeatureStream, Snippet
+from actionvote.features.stream import Snippet
 from actionvote.video.reader import read_frames
 from actionvote.video.source import open_video
+from tests.footage import stream_features
 
 SETTINGS = FeatureSettings("motion", 120, looks=True)
 SIZE = np.array([160.0, 120.0])
@@ -26,18 +27,15 @@ def scene(frames, moving, rows=(40,)):
     """Draw a box in each of `rows`, which swings during the frames `moving`."""
     video = np.tile(texture(0, 160, 120) // 4 + 90, (frames, 1, 1, 1))
     for frame, picture in enumerate(video):
-        left = 30 + 2 * abs(int(np.clip(frame, moving.start, moving.stop)) % 20 - 10)
+        left = 30 + 2 * abs(int(np.clip(frame, moving.start, moving.stop)) % 26 - 13)
         for top in rows:
             picture[top : top + 24, left + top : left + top + 18] = texture(1, 18, 24)
     return video
 
 
 def features_of(video, chunk=16):
-    stream = FeatureStream(SETTINGS)
     chunks = read_frames(open_video(video), chunk=chunk, **SETTINGS.reading)
-    return Snippet.join(
-        [s for frames in chunks for s in stream.feed(frames)] + stream.flush()
-    ).features
+    return Snippet.join(list(stream_features(chunks, SETTINGS))).features
 
 
 def test_it_looks_at_whoever_moves_once_more_when_they_stop_and_then_no_more():
@@ -45,6 +43,12 @@ def test_it_looks_at_whoever_moves_once_more_when_they_stop_and_then_no_more():
     assert looks[["frame", "whole"]].tolist() == [(12, 1), (52, 0), (72, 0), (92, 0)]
     centres = (looks["weights"][1:, :, None] * looks["places"][1:]).sum(axis=1)
     assert_allclose(centres, [[89, 52]] * 3, atol=12)
+
+
+def test_an_actor_who_is_back_where_it_was_needs_no_new_look():
+    features = features_of(scene(20, range(20))[np.arange(100) % 20])
+    assert len(features.between(40, 100)) > 100
+    assert features.looks["frame"].max() == 32
 
 
 def test_a_cut_gets_a_look_at_the_whole_picture():
@@ -76,7 +80,7 @@ def test_the_motion_features_are_those_of_the_default():
 def test_an_actor_keeps_its_own_patches():
     features = features_of(scene(60, range(60), rows=(5, 85)))
     looks = features.where(features.points["y"] < 60).between(20, 60).looks
-    assert len(looks) == 2 < len(features.between(20, 60).looks)
+    assert len(looks) == 3 < len(features.between(20, 60).looks)
     assert looks["places"][looks["weights"] > 0][:, 1].max() < 60
 
 
@@ -86,7 +90,7 @@ def test_colour_frames_show_the_region_in_its_own_colours():
     chunks = read_frames(open_video(video), **SETTINGS.reading | {"region": (400, 0, 900, 400)})
     pictures = {frame: own for frames in chunks for frame, own in frames.colour.items()}
     assert {frame: own.shape for frame, own in pictures.items()} == dict.fromkeys(
-        (6, 26), (360, 450, 3)
+        (6, 16, 26), (360, 450, 3)
     )
     assert pictures[6][0, [44, 46]].tolist() == [[0, 0, 0], [200, 0, 0]]
 
