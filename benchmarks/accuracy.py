@@ -53,11 +53,11 @@ def by_group(clips: Sequence[Clip], *, teach_one: bool = False) -> Iterator[Spli
         yield (own, rest) if teach_one else (rest, own)
 
 
-def answers(splits: Iterator[Split]) -> list[tuple[str, Prediction]]:
+def answers(splits: Iterator[Split], **method: Any) -> list[tuple[str, Prediction]]:
     """Teach and test each split. Return every tested clip's true label and answer."""
     found = []
     for taught, tested in splits:
-        recognizer = ActionRecognizer().fit_clips(taught)
+        recognizer = ActionRecognizer(**method).fit_clips(taught)
         found += [(clip.example.label, recognizer.recognize_clip(clip)) for clip in tested]
     return found
 
@@ -192,6 +192,12 @@ def transfer(data: Path) -> Figures:
         yield f"KTH as {action}", describe([pair for pair in found if pair[0] == action])
 
 
+def search(data: Path) -> Figures:
+    """Search exactly, for comparison with `clips`."""
+    for name, splits in protocols(data).items():
+        yield f"{name}, exact", describe(answers(splits(), index="exact"))
+
+
 def ablation(data: Path) -> Figures:
     """Take away the pooled head and then each part of the votes, on Weizmann and J-HMDB."""
     variants: dict[str, dict[str, Any]] = {
@@ -205,7 +211,6 @@ def ablation(data: Path) -> Figures:
         "no relative flow": {"edit": _without_channels(1)},
         "no motion boundaries": {"edit": _without_channels(2, 3)},
         "no silhouette": {"edit": _without_channels(4)},
-        "exact search": {"index": "exact"},
     }
     tests = [
         splits
@@ -259,7 +264,7 @@ def _facing_like(clip: Clip, model: Clip) -> Clip:
 
 MEASURES = {
     measure.__name__: measure
-    for measure in (clips, unknown, mirror_pairs, robustness, transfer, ablation)
+    for measure in (clips, unknown, mirror_pairs, robustness, transfer, search, ablation)
 }
 
 if __name__ == "__main__":
