@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -63,3 +64,12 @@ def test_a_frozen_picture_does_not_go_on_moving():
     frames = draw_clip("walk", seed=1, seconds=2)[::5]
     held = np.concatenate([frames, frames[-1:].repeat(10, axis=0)])
     assert extract(open_video(held, fps=5)).blobs["frame"].max() < 2.1 * 25
+
+
+def test_a_small_actor_is_found_by_a_trembling_camera(taught):
+    shifts = np.random.default_rng(0).normal(0, 0.3, (50, 2))
+    frames = [
+        cv2.warpAffine(frame, np.c_[np.eye(2), shift], (853, 480), borderMode=cv2.BORDER_REFLECT)
+        for frame, shift in zip(far_off("jump").frames, shifts, strict=True)
+    ]
+    assert [e.label for e in ActionRecognizer().fit(taught).detect(np.array(frames))] == ["jump"]

@@ -73,19 +73,16 @@ def measure_area(
         changed = np.minimum(sure, cv2.dilate(changed, _AROUND))
         weight = np.minimum(heavy, cv2.dilate(weight, _AROUND))
     _weigh_flow(weight, flow, pixel[2] / pair.frames, pixel[3] / pair.frames)
-    if np.count_nonzero(weight) * pixel[2] * pixel[3] < _FEWEST_PIXELS:
-        return None
-    travel = float(np.vdot(weight, flow[:, :, 0]) / weight.sum())
-    integral = integrate(before, changed, flow, travel, pixel[2] * pixel[3])
-    pixel[0] += travel * (pair.lag or 0)
-    unit = len(pair.before.pixels) / height
-    if unit != 1:
-        pixel, flow, integral = (
-            pixel * unit,
-            flow * np.float32(unit),
-            integral * np.float32(unit**2),
-        )
     moments = summarise(weight, flow, pixel, stride)
+    if moments["area"][0] < _FEWEST_PIXELS:
+        return None
+    travel, unit = moments["flow"][0, 0], len(pair.before.pixels) / height
+    integral = integrate(before, changed, flow, travel, pixel[2] * pixel[3])
+    if pair.lag or unit != 1:  # Bring it to the stride's own time, and to working pixels.
+        pixel[0] += travel * (pair.lag or 0)
+        pixel *= unit
+        integral *= unit**2
+        moments = summarise(weight, flow * np.float32(unit), pixel, stride)
     moments["unit"] = unit
     return Area(stride, moments, integral, pixel * (1, 1, CELL, CELL))
 

@@ -55,14 +55,14 @@ class Change:
         return _cluster_boxes(self.tiles, labels, stats, count) * TILE
 
 
-def find_change(before: Bytes, after: Bytes) -> Change:
-    """Compare two grey frames ``(row, column)`` of the same size."""
-    steady = find_steady_change(before, after)
+def find_change(before: Bytes, after: Bytes, *, zoom: float = 1) -> Change:
+    """Compare two grey frames ``(row, column)``, of `zoom` times the working size."""
+    steady = _compare(before, after, np.zeros(2))
     everywhere = _is_everywhere(steady.tiles)
     # A finely textured scene that moves as a whole can pass for heavy noise.
     if not everywhere and steady.threshold < _HEAVY_NOISE:
         return steady
-    camera = _camera_motion(before, after)
+    camera = _camera_motion(before, after, _grid(*before.shape, round(_GRID * zoom)))
     if camera is None:
         return steady
     height, width = before.shape
@@ -82,11 +82,6 @@ def find_change(before: Bytes, after: Bytes) -> Change:
     return _compare(before, warped, camera @ middle - middle[:2])
 
 
-def find_steady_change(before: Bytes, after: Bytes) -> Change:
-    """Do the same for a camera that is known not to have moved."""
-    return _compare(before, after, np.zeros(2))
-
-
 def _compare(before: Bytes, after: Bytes, camera: Floats) -> Change:
     tiles, gain, threshold = _changed_tiles(before, after)
     return Change(before, after, camera, float(gain), float(threshold), tiles)
@@ -100,9 +95,8 @@ def _is_everywhere(tiles: Bytes) -> bool:
     return bool(np.count_nonzero(zones) >= 9)
 
 
-def _camera_motion(before: Bytes, after: Bytes) -> Floats | None:
+def _camera_motion(before: Bytes, after: Bytes, grid: Floats) -> Floats | None:
     """Fit the shift, turn and zoom that most of a grid of points agree on."""
-    grid = _grid(*before.shape)
     if len(grid) < 12:
         return None
     stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.03)
@@ -122,8 +116,8 @@ def _camera_motion(before: Bytes, after: Bytes) -> Floats | None:
 
 
 @lru_cache(maxsize=8)
-def _grid(height: int, width: int) -> Floats:
-    rows, columns = np.mgrid[_GRID // 2 : height : _GRID, _GRID // 2 : width : _GRID]
+def _grid(height: int, width: int, gap: int) -> Floats:
+    rows, columns = np.mgrid[gap // 2 : height : gap, gap // 2 : width : gap]
     return np.stack([columns.ravel(), rows.ravel()], axis=1).astype(np.float32)
 
 

@@ -7,7 +7,7 @@ and whatever is small is measured there. What is large is measured as if there w
 
 import numpy as np
 
-from actionvote.features.motion.change import MOST_AREAS, Change, find_steady_change
+from actionvote.features.motion.change import MOST_AREAS, Change, find_change
 from actionvote.features.motion.pairs import Pair
 from actionvote.runtime.arrays import Array, Ints, Mask
 
@@ -18,22 +18,28 @@ _NEGLIGIBLE = 0.02  # of the largest area
 
 def choose_areas(change: Change, pair: Pair) -> list[tuple[Change, Ints]]:
     """Give each changed area's box, with the change at the resolution that suits it."""
-    boxes = change.areas()
-    large = boxes[(boxes[:, 2:] - boxes[:, :2]).max(axis=1, initial=0) >= _LARGE]
-    before, after = pair.before.detail, pair.after.detail
-    if before is None or after is None or change.camera.any():
+    boxes, before, after = change.areas(), pair.before.detail, pair.after.detail
+    if before is None or after is None:
         return [(change, box) for box in boxes]
-    if _sizes(large).sum() > _BUSY * change.before.size:
+    large = boxes[_is_large(boxes)]
+    # Undoing a camera's motion twice is dear, and films would pay it for their background's sake.
+    if _sizes(large).sum() > (0 if change.camera.any() else _BUSY * change.before.size):
         return [(change, box) for box in boxes]
-    closer = find_steady_change(before, after)
+    zoom = len(before) / len(change.before)
+    closer = find_change(before, after, zoom=zoom)
     found = closer.areas()
-    placed = found * (len(change.before) / len(before))
+    placed = found / zoom
     notable = _sizes(placed) > _NEGLIGIBLE * _sizes(large).max(initial=0)
-    small = notable & ~_holds(large, placed).any(axis=0)
+    # What is large only in detail is too faint to be an actor.
+    small = notable & ~_is_large(placed) & ~_holds(large, placed).any(axis=0)
     # Noise is stronger in detail, and may hide there what the working frame shows.
     unseen = boxes[~_holds(boxes, placed[small]).any(axis=1) | _holds(large, boxes).any(axis=0)]
     chosen = [(change, box) for box in unseen] + [(closer, box) for box in found[small]]
     return chosen[:MOST_AREAS]
+
+
+def _is_large(boxes: Array) -> Mask:
+    return np.asarray((boxes[:, 2:] - boxes[:, :2]).max(axis=1, initial=0) >= _LARGE)
 
 
 def _sizes(boxes: Array) -> Array:
