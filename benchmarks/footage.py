@@ -115,7 +115,8 @@ def detect(recognizer: ActionRecognizer, copy: Copy, reels: dict[str, Bytes]) ->
                 found = recognizer.detect(source)
             else:
                 monitor = recognizer.monitor()
-                found = [e for pair in zip(*source, strict=True) for e in monitor.push(*pair)]
+                pairs = zip(source[0], source[1] - source[1][0], strict=True)
+                found = [event for pair in pairs for event in monitor.push(*pair)]
                 found += monitor.flush()
         events += [replace(event, video=name) for event in found]
     return events

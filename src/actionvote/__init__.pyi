@@ -19,6 +19,7 @@ from .export.clips import cut_clip as cut_clip
 from .export.clips import save_clips as save_clips
 from .export.dataframe import to_dataframe as to_dataframe
 from .export.frame_table import FrameTable as FrameTable
+from .export.recorder import ClipRecorder as ClipRecorder
 from .export.summary import Summary as Summary
 from .features.files import FeatureRecord as FeatureRecord
 from .features.files import read_features as read_features

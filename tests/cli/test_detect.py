@@ -1,10 +1,12 @@
 import csv
 import gc
 import json
+import re
 import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -320,7 +322,9 @@ def test_a_live_file_ends_up_as_the_printed_format(detect, format):
         command = f"{server.url}/a.ts", "--format", format
         printed = detect(*command).out
         assert detect(*command, "-o", "saved").status == 0
-    assert Path("saved").read_text().splitlines() == printed != []
+    undated = partial(re.sub, r"\d+-\d+-\d+T[\d:.+-]+", "")
+    saved = Path("saved").read_text().splitlines()
+    assert list(map(undated, saved)) == list(map(undated, printed)) != []
 
 
 def test_ctrl_c_on_a_stream_gives_the_last_event_and_writes_the_files(model, tmp_path):

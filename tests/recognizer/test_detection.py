@@ -72,8 +72,8 @@ def test_a_pushed_event_comes_within_a_second_and_a_half_of_video():
     for number, picture in enumerate([*solo(), *solo()[[-1] * 25]]):
         for event in monitor.push(picture, time=1000 + number / 25):
             events.append(event)
-            delays.append(number / 25 - event.end)
-    assert_acts(events)
+            delays.append(1000 + number / 25 - event.end)
+    assert_acts(events, [(action, 1000 + start, 1000 + end) for action, start, end in SOLO])
     assert max(delays) < 1.5
     assert {event.video for event in events} == {"door"}
     assert monitor.flush() == []

@@ -98,5 +98,8 @@ def test_a_damaged_index_or_none_costs_only_time(folder):
     assert not index_file().exists()
     assert find(example, folder) == unkept
     index_file().write_bytes(b"not an index" * 100)
+    assert find(example, folder) == unkept
+    index_file().unlink()
+    index_file().mkdir()
     with pytest.warns(ActionVoteWarning, match="reads the whole archive"):
         assert find(example, folder) == unkept

@@ -1,17 +1,19 @@
 """``--clips``, which ``detect`` and ``find`` share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from actionvote.cli.console import counted, tell
+from actionvote.cli.console import Failures, counted, tell
 from actionvote.errors import UsageError
 
 if TYPE_CHECKING:
     from actionvote.datasets.zones import ZonePlan
-    from actionvote.export.clips import ClipFolder
+    from actionvote.export.recorder import ClipRecorder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,18 +29,24 @@ class Clips:
         Option(metavar="SECONDS", help="What a clip shows before and after; 1 if left out."),
     ] = None
 
-    def open(self, jobs: int | None, zones: "ZonePlan | None" = None) -> "ClipFolder | None":
-        """Check the options, and give the folder if clips are asked for."""
+    @contextmanager
+    def recording(
+        self, *, jobs: int | None, failures: Failures, zones: "ZonePlan | None" = None
+    ) -> "Iterator[ClipRecorder | None]":
+        """Check the options, and give a recorder if clips are asked for."""
         if self.clips is None:
             if self.margin is not None:
                 raise UsageError("--margin shapes the clips; add --clips DIR")
-            return None
-        from actionvote.export.clips import MARGIN, ClipFolder
+            yield None
+            return
+        from actionvote.export.clips import MARGIN
+        from actionvote.export.recorder import ClipRecorder
 
         margin = MARGIN if self.margin is None else self.margin
-        return ClipFolder(self.clips, margin=margin, zones=zones, jobs=jobs)
-
-
-def tell_of_clips(count: int, folder: Path) -> None:
-    if count:
-        tell(f"{counted(count, 'clip')} in {folder}")
+        recorder = ClipRecorder(
+            self.clips, margin=margin, zones=zones, jobs=jobs, on_error=failures
+        )
+        with recorder:
+            yield recorder
+        if recorder.paths:
+            tell(f"{counted(len(set(recorder.paths)), 'clip')} in {self.clips}")

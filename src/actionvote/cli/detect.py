@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from actionvote.cli.clips import Clips
 from actionvote.cli.console import Failures, progress_bar, tell
 from actionvote.cli.options import Json, ModelFile, Region, Rules, Work, parse_region
 from actionvote.errors import UsageError
 
 if TYPE_CHECKING:
     from actionvote.datasets.zones import ZonePlan
+    from actionvote.export.recorder import ClipRecorder
     from actionvote.journal.batch import ResumableBatch
     from actionvote.recognizer.recognizer import ActionRecognizer
     from actionvote.results.types import Event, Finished
@@ -40,6 +42,10 @@ class Outputs:
     """What to make of the events."""
 
     as_json: Json = False
+    updates: Annotated[
+        bool,
+        Option("--updates", help="Also print each event as it starts. A file is read as if live."),
+    ] = False
     boxes: Annotated[bool, Option("--boxes", help="Give the actor's box in each frame.")] = False
     output: Annotated[
         Path | None, _file("--output", "-o", help="Save the events. The suffix picks the format.")
@@ -85,6 +91,7 @@ def detect(
     sources: Sources,
     *,
     outputs: Outputs,
+    clips: Clips,
     rules: Rules,
     still: Annotated[
         bool, Option("--still", help="Also give the times when an actor rests in view.")
@@ -130,6 +137,7 @@ def detect(
         zones=plan,
         min_confidence=rules.min_confidence,
         jobs=work.jobs,
+        has_clips=clips.clips is not None,
         failures=failures,
         **vars(outputs),
     )
@@ -137,8 +145,9 @@ def detect(
         "boxes": delivery.needs_boxes,
         "zones": plan,
         "probabilities": outputs.probabilities,
+        "updates": outputs.updates,
     }
-    if work.cache and len(videos) > 1:
+    if work.cache and len(videos) > 1 and not outputs.updates:
         asked = options | {"zones": plan and plan.by_video}
         recognizer, recipe = load_with_recipe(model, asked, **vars(work))
         batch = ResumableBatch(Journal.of_user(), recipe, videos)
@@ -146,8 +155,9 @@ def detect(
         recognizer, batch = load(model, **vars(work)), None
     recognizer.detector(**options)  # Refuses wrong usage before anything is printed.
     actions = [*recognizer.classes_, *([STILL] if still else [])]
-    with ExitStack() as until_written:
-        found = _find(recognizer, videos, live, options, batch, failures, until_written)
+    recording = clips.recording(jobs=work.jobs, failures=failures, zones=plan)
+    with ExitStack() as until_written, recording as recorder:
+        found = _find(recognizer, videos, live, options, batch, recorder, failures, until_written)
         with closing(found):
             delivery.deliver(found, actions, batch.origins if batch else {})
     failures.exit_if_any()
@@ -178,10 +188,13 @@ def _find(
     live: Sequence[str],
     options: dict[str, Any],
     batch: "ResumableBatch | None",
+    recorder: "ClipRecorder | None",
     failures: Failures,
     until_written: ExitStack,
 ) -> Generator["Event | Finished", None, None]:
     """Read the videos, or replay those that were finished before, then watch what is live."""
+    from actionvote.results.types import Event
+
     if batch and batch.done:
         tell(f"resuming: {len(batch.done)} of {len(videos)} videos were done before")
     if videos:
@@ -190,12 +203,18 @@ def _find(
             def find(some: Sequence[str]) -> Generator["Event | Finished", None, None]:
                 return recognizer.follow(some, progress=progress, on_error=failures, **options)
 
-            yield from batch.results(find) if batch else find(videos)
+            with closing(batch.results(find) if batch else find(videos)) as items:
+                for item in items:
+                    yield item
+                    if recorder and isinstance(item, Event):
+                        recorder.note(item)
     if live:
         stop = until_written.enter_context(_stopping_on_signals())
         if sys.stderr.isatty():
             tell("Watching; Ctrl-C ends it")
-        yield from recognizer.follow(live, stop=stop, on_error=failures, **options)
+        yield from recognizer.follow(
+            live, stop=stop, recorder=recorder, on_error=failures, **options
+        )
 
 
 @contextmanager

@@ -40,6 +40,7 @@ class EventOutputs:
         live: Sequence[str],
         *,
         as_json: bool,
+        updates: bool,
         boxes: bool,
         output: Path | None,
         format: str | None,
@@ -52,6 +53,7 @@ class EventOutputs:
         zones: ZonePlan | None,
         min_confidence: float | None,
         jobs: int | None,
+        has_clips: bool,
         failures: Failures,
     ) -> None:
         format = choose_format(output, format) if output or format else None
@@ -63,8 +65,14 @@ class EventOutputs:
                     f"--json and --format {format} cannot both be printed; add -o FILE"
                 )
             check_printable(self._printed, self._names)
+        if updates and self._printed == "jsonl":
+            as_json, self._printed = True, None
+        elif updates and self._printed:
+            raise UsageError(f"--updates and --format {format} cannot both be printed; add -o FILE")
+        if has_clips and (stored := next(filter(is_feature_file, videos), None)):
+            raise UsageError(f"--clips needs videos, and {stored} holds only features")
         if render and live:
-            raise UsageError("--render needs a recording: nothing of a live source is kept")
+            raise UsageError("--render needs a recording: --clips keeps a live source's events")
         if format == FRAMES:
             _check_frames(videos, live)
         elif probabilities:
@@ -82,6 +90,7 @@ class EventOutputs:
         self._prints_json = as_json and not self._printed
         self._table = None if as_json or self._printed else EventTable(zones)
         self._boxes, self._saves_boxes = boxes, boxes or format == "mot"
+        self._live, self._has_clips = bool(live), has_clips
         self._jobs, self._failures = jobs, failures
         self.needs_boxes = self._saves_boxes or bool(render)
 
@@ -126,7 +135,7 @@ class EventOutputs:
             The key of each video whose events are in the journal.
         """
         self._totals.expect(actions)
-        with outlasting_stdout(bool(self._outputs())), suppress(_NothingRead):
+        with outlasting_stdout(bool(self._outputs()) or self._has_clips), suppress(_NothingRead):
             items = self._pass_on(found, origins)
             if self._saved:
                 self._saved.save(items, self._unread, self._totals.labels)
@@ -147,6 +156,7 @@ class EventOutputs:
             unread=self._unread,
             actions=self._totals.labels,
             zoned=self._zoned,
+            live=self._live,
         )
         for piece in text:
             with printing():
@@ -162,11 +172,12 @@ class EventOutputs:
                 self._finish(item, to_draw.pop(item.video, []), origins.get(item.video))
                 yield item
                 continue
-            if item.video in self._drawn:
-                to_draw.setdefault(item.video, []).append(item)
             bare = replace(item, boxes=(), voters=item.voters[:0].copy())
-            self._count(bare)
-            yield item if self._saves_boxes else bare
+            if item.state == "end":
+                if item.video in self._drawn:
+                    to_draw.setdefault(item.video, []).append(item)
+                self._count(bare)
+                yield replace(item if self._saves_boxes else bare, id=None, at=None)
             shown = item if self._boxes else bare
             if self._table:
                 self._table.add(shown)

@@ -21,9 +21,12 @@ class EventTable:
         if event.video != self._video:
             self._video = event.video
             say(f"{event.video}:")
-            self._say_row("start", "end", "track", "confidence", "zone", "action")
-        figures = clock(event.start), clock(event.end), str(event.track), f"{event.confidence:.0%}"
-        self._say_row(*figures, event.zone or "", event.label)
+            titles = "start", "end", "track", "confidence", "zone", "action"
+            self._say_row("time" if event.started_at else None, *titles)
+        time = f"{event.started_at:%H:%M:%S}" if event.started_at else None
+        end = {"start": "started", "cancel": "cancelled"}.get(event.state) or clock(event.end)
+        figures = clock(event.start), end, str(event.track), f"{event.confidence:.0%}"
+        self._say_row(time, *figures, event.zone or "", event.label)
         for at in event.boxes:
             corners = ",".join(f"{corner:.0f}" for corner in at.box)
             say(f"      frame {at.frame} at {at.time:.2f} s: {corners}")
@@ -47,7 +50,15 @@ class EventTable:
             say_table([row[first:] for row in (header, *rows)])
 
     def _say_row(
-        self, start: str, end: str, track: str, confidence: str, zone: str, label: str
+        self,
+        time: str | None,
+        start: str,
+        end: str,
+        track: str,
+        confidence: str,
+        zone: str,
+        label: str,
     ) -> None:
         place = f"{printable(zone):<{self._zone_width}}  " if self._zone_width else ""
-        say(f"{start:>12}{end:>12}{track:>7}{confidence:>12}  {place}{label}")
+        dated = f"{time:>10}" if time else ""
+        say(f"{dated}{start:>12}{end:>12}{track:>7}{confidence:>12}  {place}{label}")

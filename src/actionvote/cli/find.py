@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from actionvote.cli.clips import Clips, tell_of_clips
+from actionvote.cli.clips import Clips
 from actionvote.cli.console import Failures, outlasting_stdout, progress_bar, say, say_json, tell
 from actionvote.cli.options import Json, Work, parse_region
 from actionvote.errors import UsageError
+from actionvote.runtime.progress import passing_to
 
 if TYPE_CHECKING:
     from actionvote.datasets.example import Example
@@ -56,27 +57,30 @@ def find(
 
     times = _parse_time("start", start), _parse_time("end", end)
     examples = as_examples(_read_examples(example, label), *times, parse_region(box, "--box"))
-    folder, page, failures = clips.open(work.jobs), None, Failures()
+    page, failures = None, Failures()
     if report:
         from actionvote.cli.outputs import OutputFile
 
         page = OutputFile(report, "report", inputs=[example, *archive])
-    with progress_bar("Indexing") as progress:
-        moments = search.find(
-            examples, archive, top=top, progress=progress, on_error=failures, **vars(work)
-        )
-    with outlasting_stdout(bool(page or folder)):
-        (_say_records if json else _say_table)(moments)
-    if not moments and not failures.count:
-        tell("nothing moves in the archive, apart from any example")
-    if page and (moments or not failures.count):
-        from actionvote.retrieval.sheet import write_sheet
+    with clips.recording(jobs=work.jobs, failures=failures) as recorder:
+        with progress_bar("Indexing") as progress:
+            moments = search.find(
+                examples, archive, top=top, progress=progress, on_error=failures, **vars(work)
+            )
+        with outlasting_stdout(bool(page or recorder)):
+            (_say_records if json else _say_table)(moments)
+        if not moments and not failures.count:
+            tell("nothing moves in the archive, apart from any example")
+        if page and (moments or not failures.count):
+            from actionvote.retrieval.sheet import write_sheet
 
-        with page.saving(lacks=failures.sources) as scratch:
-            write_sheet(moments, scratch, examples=examples)
-        tell(f"Wrote {report}")
-    if folder:
-        tell_of_clips(len(folder.cut_all(moments, failures)), folder.folder)
+            with passing_to(failures):
+                with page.saving(lacks=failures.sources) as scratch:
+                    write_sheet(moments, scratch, examples=examples)
+                tell(f"Wrote {report}")
+        if recorder:
+            for moment in moments:
+                recorder.cut(moment)
     failures.exit_if_any()
 
 

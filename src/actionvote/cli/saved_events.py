@@ -107,6 +107,7 @@ class SavedEvents:
             unread=unread,
             actions=self._actions,
             zoned=self._zoned,
+            live=self._live,
         )
 
 

@@ -51,9 +51,13 @@ class Decoder:
             self._restart(-self._into[:, path[length - 1]], known=len(path) - length)
         return segments
 
+    def guess(self) -> Ints:
+        """Give the activities that the steps after the last segment seem to have, so far."""
+        return np.asarray(self._activities[self._path()])
+
     def flush(self) -> list[Segment]:
         """Return the rest. Call it once."""
-        path = self._activities[self._path()]
+        path = self.guess()
         runs = zip(*(column.tolist() for column in find_runs(path)), strict=False)
         return [Segment(activity, stop - start, path[stop:]) for activity, start, stop in runs]
 

@@ -4,6 +4,7 @@ import hashlib
 import math
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import chain, count
@@ -33,6 +34,7 @@ LONGEST_MARGIN = 20
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]|^[. ]|[. ]$')
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE | re.DOTALL)
+_SPARED = 256 << 20  # bytes
 _LONGEST_NAME = 80  # bytes
 
 
@@ -112,7 +114,11 @@ def save_clips(
     on_error
         Called for each clip that cannot be made. Without it, the first raises.
     """
-    return ClipFolder(folder, margin=margin, zones=zones, jobs=jobs).cut_all(found, on_error)
+    clips, paths = ClipFolder(folder, margin=margin, zones=zones, jobs=jobs), []
+    for each in (each for each in found if getattr(each, "state", "end") == "end"):
+        with passing_to(on_error):
+            paths.append(clips.cut(each))
+    return paths
 
 
 class ClipFolder:
@@ -131,16 +137,16 @@ class ClipFolder:
         self.folder, self.margin, self._jobs = Path(folder), margin, jobs
         self._zones = None if zones is None else plan_zones(zones)
         self._video: tuple[str, Video] | None = None
-        nearest = next(filter(os.path.exists, (self.folder, *self.folder.absolute().parents)))
+        nearest = _nearest(self.folder)
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             raise OutputError(folder, f"cannot be written: {nearest} is not a writable folder")
 
-    def cut_all(self, found: Iterable[Timed], on_error: OnError | None) -> list[Path]:
-        paths = []
-        for each in found:
-            with passing_to(on_error):
-                paths.append(self.cut(each))
-        return paths
+    def check_room(self, path: Path, size: int) -> None:
+        """Refuse a clip of about `size` bytes that would leave the disk no room for events."""
+        with suppress(OSError):
+            disk = shutil.disk_usage(_nearest(path))
+            if disk.free < size + min(_SPARED, disk.total // 10):
+                raise OutputError(path, "is not written: the disk is nearly full")
 
     def cut(self, found: Timed) -> Path:
         """Cut one clip from a recording, unless it is there, and give its path."""
@@ -153,6 +159,7 @@ class ClipFolder:
         paths = self.paths(found, f"{plain_name(Path(found.video).stem)}_{time}")
         path = next(p for p in paths if not os.path.lexists(p) or _comment(p) == origin)
         if not path.exists():
+            self.check_room(path, round((end - start) * video.width * video.height))
             cut_clip(video, start, end, path, region=region, jobs=self._jobs)
         return path
 
@@ -186,6 +193,11 @@ def crop(picture: Bytes, region: Box | None) -> Bytes:
         return picture
     x1, y1 = np.clip(region[:2], 0, np.subtract(picture.shape[1::-1], 1)).astype(int).tolist()
     return picture[y1 : max(math.ceil(region[3]), y1 + 1), x1 : max(math.ceil(region[2]), x1 + 1)]
+
+
+def _nearest(path: Path) -> Path:
+    """Give a path or, if it does not exist, the nearest folder above it that does."""
+    return next(filter(os.path.exists, (path, *path.absolute().parents)))
 
 
 def _origin(video: Video, start: float, end: float, region: Box | None) -> str:

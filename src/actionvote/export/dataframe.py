@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from actionvote.errors import UsageError
-from actionvote.export.found import Result, events_and_ends, has_zones
+from actionvote.export.found import Result, events_and_ends, has_dates, has_zones
 from actionvote.export.frame_table import FrameTable
 from actionvote.export.rows import event_columns, event_row, prediction_row
 from actionvote.export.summary import MEASURES, Summary
@@ -36,9 +36,11 @@ def to_dataframe(results: Summary | _Item | Iterable[_Item]) -> Any:
     items: list[Any] = list(results) if isinstance(results, Iterable) else [results]
     if all(isinstance(item, Result) for item in items):
         found = list(events_and_ends(items))
-        zoned = has_zones(found)
-        rows = [event_row(item, zoned=zoned) for item in found if isinstance(item, Event)]
-        columns = event_columns(zoned=zoned)
+        zoned, live = has_zones(found), has_dates(found)
+        rows = [
+            event_row(item, zoned=zoned, live=live) for item in found if isinstance(item, Event)
+        ]
+        columns = event_columns(zoned=zoned, live=live)
         return pandas.DataFrame(rows, columns=list(columns)).astype(columns)
     if all(isinstance(item, Prediction) for item in items):
         return pandas.DataFrame(map(prediction_row, items))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from actionvote.errors import InputError, UsageError
 from actionvote.export import formats
-from actionvote.export.found import Result, events_and_ends, has_zones
+from actionvote.export.found import Result, events_and_ends, has_dates, has_zones
 from actionvote.export.frame_table import FrameTable
 from actionvote.results.types import Event, Finished
 from actionvote.runtime.files import StrPath, replacing
@@ -122,6 +122,7 @@ def write_events(
         videos=videos or (),
         unread=unread,
         zoned=has_zones(known),
+        live=has_dates(known),
     )
     return write_text(file, text)
 
@@ -135,11 +136,12 @@ def event_text(
     unread: Container[str] = (),
     actions: Iterable[object] = (),
     zoned: bool = False,
+    live: bool = False,
 ) -> Iterator[str]:
     """Yield the text of one file about `videos`, in `folder`. The rest is as in `write_events`."""
     events = (item for item in found if isinstance(item, Event))
     if format == "csv":
-        yield from formats.as_csv(events, folder, zoned=zoned)
+        yield from formats.as_csv(events, folder, zoned=zoned, live=live)
     elif format == "jsonl":
         yield from formats.as_json_lines(events)
     elif format == "mot":

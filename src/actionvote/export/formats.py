@@ -13,7 +13,7 @@ from pathlib import Path
 from actionvote.datasets.cells import format_number, protect
 from actionvote.datasets.paths import exists, path_cell
 from actionvote.errors import UsageError
-from actionvote.export.records import event_record, seconds
+from actionvote.export.records import event_record, seconds, wall_times
 from actionvote.export.rows import event_columns, event_row
 from actionvote.results.types import Event, Finished
 from actionvote.results.wording import in_zone
@@ -35,15 +35,19 @@ def video_cell(video: str, folder: Path | None) -> str:
     return path_cell(video, folder) if folder else protect(str(Path(video).absolute()))
 
 
-def as_csv(events: Iterable[Event], folder: Path | None, *, zoned: bool = False) -> Iterator[str]:
+def as_csv(
+    events: Iterable[Event], folder: Path | None, *, zoned: bool = False, live: bool = False
+) -> Iterator[str]:
     """A label table, with each event's confidence and track besides."""
-    yield csv_line(event_columns(zoned=zoned))
-    for row in (event_row(event, zoned=zoned) for event in events):
+    yield csv_line(event_columns(zoned=zoned, live=live))
+    for event in events:
+        row = event_row(event, zoned=zoned, live=live)
         cells = {
             column: protect(value) if isinstance(value, str) else format_number(value)
             for column, value in row.items()
         }
         cells["video"] = video_cell(row["video"], folder)
+        cells |= wall_times(event) if live else {}
         cells["confidence"] = f"{row['confidence']:.4f}"
         yield csv_line(cells.values())
 

@@ -12,13 +12,14 @@ Result = Event | Finished | Recording
 
 
 def events_and_ends(results: Result | Iterable[Result]) -> Iterator[Event | Finished]:
-    """Yield results as ``follow`` does: each source's events, and then its end."""
+    """Yield results as ``follow`` does: each source's events, and then its end. No ``start``."""
     for result in results if isinstance(results, Iterable) else [results]:
         if isinstance(result, Recording):
             yield from result.events
             yield Finished(**{each.name: getattr(result, each.name) for each in fields(Finished)})
         elif isinstance(result, Event | Finished):
-            yield result
+            if isinstance(result, Finished) or result.state == "end":
+                yield result
         else:
             raise UsageError(f"expected events or recordings, got {type(result).__name__}")
 
@@ -26,6 +27,11 @@ def events_and_ends(results: Result | Iterable[Result]) -> Iterator[Event | Fini
 def has_zones(items: Iterable[Event | Finished]) -> bool:
     """Tell whether results were found zone by zone."""
     return any(bool(i.zones) if isinstance(i, Finished) else i.zone is not None for i in items)
+
+
+def has_dates(items: Iterable[Event | Finished]) -> bool:
+    """Tell whether results come from a live source."""
+    return any(isinstance(item, Event) and item.started_at for item in items)
 
 
 def action_names(labels: Iterable[object]) -> list[str]:

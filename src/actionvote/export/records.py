@@ -24,17 +24,26 @@ def prediction_record(prediction: Prediction, *, boxes: bool = False) -> dict[st
 
 def event_record(event: Event, *, boxes: bool = False) -> dict[str, Any]:
     """Make the object that ``detect --json`` prints. `boxes` is as in `prediction_record`."""
+    update = {"state": event.state, "id": event.id, "at": seconds(event.at or 0)}
     return {
+        **({} if event.id is None else update),
         "video": event.video,
         "label": event.label,
         "start": seconds(event.start),
         "end": seconds(event.end),
+        **(wall_times(event) if event.started_at else {}),
         "confidence": float(event.confidence),
         "track": int(event.track),
         **({} if event.zone is None else {"zone": event.zone}),
         "box": [pixels(corner) for corner in event.box],
         **_explanation(event, boxes),
     }
+
+
+def wall_times(event: Event) -> dict[str, str]:
+    """Give a live event's dates in ISO 8601. They are empty for a recording's."""
+    dates = {"started_at": event.started_at, "ended_at": event.ended_at}
+    return {key: d.isoformat(timespec="milliseconds") if d else "" for key, d in dates.items()}
 
 
 def seconds(time: float) -> float:

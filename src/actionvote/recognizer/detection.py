@@ -22,7 +22,7 @@ from actionvote.video.frames import RATE, Box
 
 if TYPE_CHECKING:
     from actionvote.datasets.zones import Zones
-    from actionvote.recognizer.live import LiveSource
+    from actionvote.recognizer.live import LiveSource, Recorder
     from actionvote.recognizer.monitor import Monitor
     from actionvote.recognizer.pipeline import Detector
 
@@ -39,6 +39,7 @@ class EventOptions(TypedDict, total=False):
     actors: int | None
     min_confidence: float | None
     probabilities: bool
+    updates: bool
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,9 @@ class EventMethods(ABC):
             likely. What it refuses is under 0.5.
         probabilities : bool
             Whether `detect_each` and `follow` also give each action's probability over time.
+        updates : bool
+            Whether `watch`, `follow` and a monitor also give an event as it starts. Its `state` is
+            then ``start``, and later ``end`` or ``cancel``. A file is read as if it were live.
         """
         first, *others = self.detect_each([source], progress=progress, **options)
         if others:
@@ -150,6 +154,7 @@ class EventMethods(ABC):
         source: Source | int,
         *,
         stop: threading.Event | None = None,
+        recorder: "Recorder | None" = None,
         **options: Unpack[EventOptions],
     ) -> Iterator[Event]:
         """Yield the events of a live source or a recording as they end. See `detect`.
@@ -161,14 +166,17 @@ class EventMethods(ABC):
         stop
             Set it from any thread to end a live source. The events under way still come, as they
             do before a `KeyboardInterrupt` is passed on.
+        recorder
+            A `ClipRecorder`, to cut each event out.
         """
-        return _events(self.follow([source], stop=stop, **options))
+        return _events(self.follow([source], stop=stop, recorder=recorder, **options))
 
     def follow(
         self,
         sources: Iterable[Source | int],
         *,
         stop: threading.Event | None = None,
+        recorder: "Recorder | None" = None,
         progress: Progress | None = None,
         on_error: OnError | None = None,
         **options: Unpack[EventOptions],
@@ -190,13 +198,20 @@ class EventMethods(ABC):
             if videos:
                 from actionvote.recognizer.recordings import scan_recordings
 
-                yield from scan_recordings(
+                items = scan_recordings(
                     detector, videos, extraction, progress=progress, on_error=on_error
                 )
+                with closing(items):
+                    for item in items:
+                        yield item
+                        if recorder and isinstance(item, Event):
+                            recorder.note(item)
             if live:
                 from actionvote.recognizer.live import follow_live
 
-                yield from follow_live(detector, live, stop=stop, on_error=on_error)
+                yield from follow_live(
+                    detector, live, stop=stop, on_error=on_error, recorder=recorder
+                )
 
         return found()
 
@@ -205,6 +220,8 @@ class EventMethods(ABC):
     ) -> "Monitor":
         """Make a `Monitor`, which finds events in pictures pushed to it. See `detect`.
 
+        It loads or compiles the kernels now, so that no `Monitor.push` waits for them.
+
         Parameters
         ----------
         name
@@ -212,9 +229,11 @@ class EventMethods(ABC):
         fps
             The rate of pictures that are pushed without a time.
         """
-        from actionvote.recognizer.monitor import Monitor
+        from actionvote.recognizer.monitor import Monitor, rehearse
 
-        return Monitor(self.detector(**options), name=name, fps=fps)
+        monitor = Monitor(detector := self.detector(**options), name=name, fps=fps)
+        rehearse(detector)
+        return monitor
 
     def detector(
         self,
@@ -228,6 +247,7 @@ class EventMethods(ABC):
         actors: int | None = None,
         min_confidence: float | None = None,
         probabilities: bool = False,
+        updates: bool = False,
     ) -> "Detector":
         """Bind the model to the options of `detect`, or raise `UsageError`."""
         from actionvote.datasets.zones import plan_zones
@@ -241,7 +261,7 @@ class EventMethods(ABC):
             raise UsageError("zones take the place of a region; give one or the other")
         looked_at = self.model.region if zones is None and region is None else region
         plan = None if zones is None else plan_zones(zones)
-        return Detector(self.model, rules, boxes, looked_at, plan, probabilities)
+        return Detector(self.model, rules, boxes, looked_at, plan, probabilities, updates)
 
 
 def _events(found: Generator[Event | Finished, None, None]) -> Iterator[Event]:
@@ -256,7 +276,7 @@ def _recordings(
     with closing(found):
         for item in found:
             if isinstance(item, Event):
-                gathered.setdefault(item.video, []).append(item)
+                gathered.setdefault(item.video, []).extend([item] * (item.state == "end"))
             else:
                 events = sorted(gathered.pop(item.video, []), key=lambda e: (e.start, e.track))
                 yield Recording(events=events, min_confidence=min_confidence, **vars(item))

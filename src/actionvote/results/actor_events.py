@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from actionvote.actors.detections import touches_edge
 from actionvote.actors.observations import Observations
 from actionvote.classify.voted import votes_of
-from actionvote.decode.costs import flat_costs
+from actionvote.decode.costs import find_runs, flat_costs
 from actionvote.decode.posteriors import posteriors
 from actionvote.decode.viterbi import Decoder, Segment
 from actionvote.features.points import STEP
@@ -25,6 +26,8 @@ from actionvote.video.frames import RATE
 FILE_LOOKAHEAD = 50
 """Steps. A live source's is the minimum gap."""
 
+_MIXED = 3  # steps at the start of a guess, whose points still show what came before
+_EXPECTED = 10  # steps that a guess is thought to reach, so that its few points are not marked down
 _TO_THE_END = 4  # frames: the last ones of a recording have no points
 
 
@@ -74,6 +77,53 @@ class ActorEvents:
             steps, values = map(np.concatenate, zip(*self._decided, strict=True))
             self._curves.add(steps, posteriors(values, self._costs))
         return events
+
+    def possible(self) -> set[int]:
+        """Give the classes whose events are open, or may yet be."""
+        return {*self._open, *self._classes(set(self._decoder.guess().tolist()))}
+
+    def latest(self) -> dict[int, int]:
+        """Give the classes that the actor seems to be in now, each with its steps so far."""
+        decided = {n: (event.stop - event.start) // STEP for n, event in self._open.items()}
+        return {n: steps + decided.get(n, 0) for n, steps in self._undecided().items()}
+
+    def guess(self, number: int) -> Event | None:
+        """Judge one of the `latest` as if it ended here. Give it as a ``start``, unless refused."""
+        path, steps = self._decoder.guess(), self._undecided()[number]
+        self._seen, self._scores = [Observations.join(self._seen)], [Scores.join(self._scores)]
+        rows = slice(len(path) - steps, len(path))
+        seen = self._seen[0][rows]
+        start, stop = self._span(int(path[-1]), seen, is_last=True)
+        if start == stop:
+            return None
+        if number in self._open and start - self._open[number].stop < self._gap:
+            start = self._open[number].start
+        event = OpenEvent(self._model, number, start, detailed=False)
+        rows = slice(len(path) - max(steps - _MIXED, 1), len(path))
+        event.extend(self._seen[0][rows], self._scores[0][rows], stop)
+        event.deserved = round(event.deserved * max(_EXPECTED / (rows.stop - rows.start), 1))
+        event.pass_through(seen)
+        found = event.close(self._video, self._rules.min_confidence)
+        if not isinstance(found, Event):
+            return None
+        # A few steps are too little to overrule the decoder.
+        disputed = number != REST and found.label != self._model.voting.names_[number]
+        return None if disputed and steps < _EXPECTED else replace(found, state="start")
+
+    def _undecided(self) -> dict[int, int]:
+        activities, starts, stops = (part.tolist() for part in find_runs(self._decoder.guess()))
+        if not activities:
+            return {}
+        firsts, going_on = dict[int, int](), set(self._classes(activities[-1:])) - {OTHER}
+        for activity, start in zip(activities[::-1], starts[::-1], strict=True):
+            going_on &= set(self._classes([activity]))
+            firsts |= dict.fromkeys(going_on, start)
+        if REST in firsts:
+            steps = self._seen[-1].steps[-1:]
+            paused = is_paused(steps, self._gap).all() and steps["in_view"].all()
+            if not (self._rules.still and self._is_actor and paused):
+                return {}
+        return {number: stops[-1] - first for number, first in firsts.items()}
 
     def _take(self, segments: list[Segment]) -> Iterator[Event]:
         if not segments:

@@ -1,6 +1,8 @@
 """What users get back: times in seconds, places in source pixels."""
 
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Literal
 
 import numpy as np
 
@@ -70,6 +72,18 @@ class Event:
     boxes: tuple[FrameBox, ...] = field(default=(), repr=False)
     voters: Records = field(default_factory=lambda: np.zeros(0, VOTER), repr=False, compare=False)
     zone: str | None = None
+    state: Literal["start", "end", "cancel"] = "end"
+    """Among updates, a ``start`` is under way, and a ``cancel`` takes one back."""
+    id: int | None = None
+    """Among updates, what a ``start`` shares with its ``end`` or ``cancel``."""
+    at: float | None = None
+    """Among updates, the second up to which the source had been read when this was decided."""
+    started_at: datetime | None = field(default=None, compare=False)
+    """For a live source, the `start` by this machine's clock."""
+
+    @property
+    def ended_at(self) -> datetime | None:
+        return self.started_at and self.started_at + timedelta(seconds=self.end - self.start)
 
 
 @dataclass(frozen=True, eq=False)

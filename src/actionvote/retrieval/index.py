@@ -126,7 +126,13 @@ def open_index(*, keep: bool) -> Iterator[ArchiveIndex]:
     if keep:
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
-            database = _connect(file)
+            try:
+                database = _connect(file)
+            except sqlite3.OperationalError:
+                raise
+            except sqlite3.DatabaseError:  # It is damaged.
+                file.unlink()
+                database = _connect(file)
         except (OSError, sqlite3.Error) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             message = f"{file}: cannot be used ({cause}), so every search reads the whole archive"

@@ -1,5 +1,9 @@
 """The times of a live source: its own, and how they run against the wall's."""
 
+from datetime import UTC, datetime, timedelta
+from math import inf
+from time import monotonic
+
 from actionvote.video.backlog import OUTRUN
 from actionvote.video.bursts import LARGEST
 from actionvote.video.frame_index import CLOCK_JUMP
@@ -53,3 +57,22 @@ class Pace:
     def outruns(self) -> bool:
         """Whether pictures were still coming faster than real time at the end."""
         return self._last[1] - self._older[1] > OUTRUN * (self._last[0] - self._older[0])
+
+
+class WallClock:
+    """Dates a source's seconds by when its pictures come."""
+
+    _DRIFT = 1e-3  # how much slower than ours a camera's clock may run
+
+    def __init__(self) -> None:
+        self._origin, self._noted = inf, 0.0
+
+    def note(self, time: float, now: float) -> None:
+        """Record that the picture for `time` came at the `monotonic` `now`. The promptest count."""
+        self._origin = min(self._origin + self._DRIFT * (now - self._noted), now - time)
+        self._noted = now
+
+    def date(self, time: float) -> datetime:
+        """Give a second of the source as local time. Some picture must have been noted."""
+        ago = timedelta(seconds=monotonic() - self._origin - time)
+        return (datetime.now(UTC) - ago).astimezone()

@@ -12,6 +12,7 @@ from actionvote.runtime.files import StrPath
 from actionvote.video.addresses import is_live, redact
 from actionvote.video.backlog import Backlog, join_frames
 from actionvote.video.bursts import Spreader
+from actionvote.video.clocks import WallClock
 from actionvote.video.damage import Loss
 from actionvote.video.depth import Exposure, check_pixels
 from actionvote.video.frame_index import CLOCK_JUMP
@@ -20,6 +21,7 @@ from actionvote.video.pictures import Picture, Reducer, find_layout, plan_reduce
 from actionvote.video.reading import Reading
 from actionvote.video.receiver import Receiver
 from actionvote.video.resample import Resampler, count_frames
+from actionvote.video.tape import Tape
 
 
 def read_live(
@@ -30,6 +32,8 @@ def read_live(
     timeout: float = 10.0,
     patience: float = inf,
     stop: Event | None = None,
+    wall: WallClock | None = None,
+    tape: Tape | None = None,
     **reading: Unpack[Reading],
 ) -> Generator[Frames, None, None]:
     """Yield the working frames of a live source, with times counted from its first picture.
@@ -53,6 +57,8 @@ def read_live(
         Seconds for which a lost camera or stream is tried again.
     stop : threading.Event, optional
         Set it from any thread to end the reading, even while the source is silent.
+    wall, tape : optional
+        Are told when each picture comes, and given the packets.
 
     Raises
     ------
@@ -71,6 +77,8 @@ def read_live(
         max_lag=max_lag,
         timeout=timeout,
         patience=patience,
+        wall=wall or WallClock(),
+        tape=tape,
     )
     receiver.start()
     try:
@@ -79,6 +87,8 @@ def read_live(
         receiver.stopping.set()
         backlog.close()
         receiver.join(0.5)  # On a silent connection it ends by itself, after `timeout`.
+        if tape:
+            tape.disconnect()
     if receiver.error is not None:
         raise receiver.error
 
@@ -102,7 +112,9 @@ class Pusher:
         self._reading, self._step = reading, 1 / fps
         self._reducers: list[Reducer] = []
         self._resampler: Resampler | None = None
-        self._number, self._origin, self._time = 0, 0.0, -self._step
+        self._number, self._time = 0, -self._step
+        self.origin = 0.0
+        """The first picture's time, from which those of the frames count."""
         self._exposure, self._spreader = Exposure(), Spreader[tuple[int, Picture]]()
 
     def push(self, picture: Array, time: float | None = None) -> Frames | None:
@@ -115,10 +127,10 @@ class Pusher:
         if not self._reducers:
             layout = find_layout(picture, self._NAME)
             self._reducers = plan_reducers(layout, self._NAME, self._reading)
-            self._origin = time or 0.0
-        now = self._time + self._step if time is None else time - self._origin
+            self.origin = time or 0.0
+        now = self._time + self._step if time is None else time - self.origin
         if not (isfinite(now) and now >= max(self._time, 0)):
-            raise UsageError(f"times must rise, but {time} follows {self._time + self._origin:g}")
+            raise UsageError(f"times must rise, but {time} follows {self._time + self.origin:g}")
         # A clock that counts from 1970 is only good to a microsecond.
         seconds = round(now, 9 if time is None else 6)
         ended = self.flush() if now - self._time > CLOCK_JUMP else None

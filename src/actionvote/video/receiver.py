@@ -16,7 +16,7 @@ from actionvote.errors import InputError
 from actionvote.video.addresses import is_camera, redact, scheme
 from actionvote.video.backlog import Backlog, dropped
 from actionvote.video.bursts import Spreader
-from actionvote.video.clocks import Clock, Pace
+from actionvote.video.clocks import Clock, Pace, WallClock
 from actionvote.video.connect import connect
 from actionvote.video.container import OVER_LIMIT, choose_stream
 from actionvote.video.damage import Loss
@@ -27,6 +27,7 @@ from actionvote.video.frames import RATE
 from actionvote.video.pictures import Picture, Reducer, find_layout, plan_reducers
 from actionvote.video.reading import Reading
 from actionvote.video.resample import Resampler, count_frames
+from actionvote.video.tape import Tape
 
 _log = logging.getLogger(__name__)
 
@@ -45,12 +46,14 @@ class Receiver(Thread):
         max_lag: float,
         timeout: float,
         patience: float,
+        wall: WallClock,
+        tape: Tape | None,
     ) -> None:
         super().__init__(name="actionvote-live", daemon=True)
         self.stopping = Event()
         self.error: Exception | None = None
         self._address, self._source, self._backlog = address, redact(address), backlog
-        self._reading = reading
+        self._reading, self._wall, self._tape = reading, wall, tape
         self._max_lag, self._timeout, self._patience = max_lag, timeout, patience
         self._reducers: list[Reducer] = []
         self._resampler: Resampler | None = None
@@ -94,6 +97,8 @@ class Receiver(Thread):
             if self._number > before and (failure or self._resumes):
                 self._end_run(f"the stream broke off at {self._clock.time:.2f} s: {cause}")
             self._end_run()
+            if self._tape:
+                self._tape.disconnect()
             if not self._resumes:
                 return
             if monotonic() - self._heard >= self._patience:
@@ -142,9 +147,13 @@ class Receiver(Thread):
     ) -> None:
         connected = monotonic()
         behind, skipped = 0.0, 0  # seconds that decoding has cost over real time; packets
-        for packet in media.demux(stream):
+        for packet in media.demux(self._tape.connect(stream) if self._tape else stream):
             if self.stopping.is_set():
                 return
+            if self._tape:
+                self._tape.add(packet)
+                if packet.stream_index != stream.index:
+                    continue
             if skipped and packet.size and not (behind == 0 and packet.is_keyframe):
                 behind, skipped = max(behind - self._clock.step, 0), skipped + 1
                 continue
@@ -183,6 +192,7 @@ class Receiver(Thread):
                 self._clock = Clock(self._start / RATE, self._clock.step)
             time = self._clock.read(now if unstamped else picture.time)
             self._origin = min(self._origin, now - time)
+            self._wall.note(time, now)
             self._feed(picture, time, stream, self._start)
 
     def _feed(self, picture: VideoFrame, time: float, stream: VideoStream, start: int) -> None:
@@ -197,12 +207,16 @@ class Receiver(Thread):
                 self._skipped = None
         if picture.is_corrupt:
             self._report(f"frame {self._number} at {time:.2f} s {DAMAGED}")
+        if self._tape:
+            self._tape.show(picture, self._number, stream)
         self._resample(self._spreader.feed(time, (self._number, self._exposure(picture))))
         self._number, self._heard = self._number + 1, monotonic()
 
     def _resample(self, timed: list[tuple[float, tuple[int, Picture]]]) -> None:
         assert self._resampler is not None
         for time, (number, picture) in timed:
+            if self._tape:
+                self._tape.place(number, time)
             for frames in self._resampler.feed(number, time, picture):
                 self._backlog.put(frames)
                 if self.stopping.is_set():
