@@ -30,7 +30,7 @@ ROW = np.dtype(
 BLOCK = 64
 """Rows whose points are packed, and read, together."""
 
-_STEP_BYTES = 830  # with the blocks' scales, just under 20 MB an hour
+_STEP_BYTES = 800  # with what a short clip adds, just under 20 MB an hour
 _MOST_TRACKS = 4  # in a step: those with most points
 
 

@@ -27,11 +27,12 @@ from actionvote.runtime.files import cache_folder
 from actionvote.video.names import numbered_images
 
 SETTINGS = FeatureSettings("motion", MOTION.size)
-VERSION = 1
+VERSION = 3
 """Raise it when the same features would give another entry."""
 
 _KEPT_SECONDS = 90 * 24 * 3600  # after a path was last seen: its disk may only be unplugged
 _TABLES = """
+PRAGMA page_size = 1024;  -- The usual pages waste a tenth on short clips.
 PRAGMA auto_vacuum = FULL;
 CREATE TABLE IF NOT EXISTS paths (path BLOB PRIMARY KEY, state TEXT, content TEXT, seen REAL);
 CREATE TABLE IF NOT EXISTS videos (content TEXT PRIMARY KEY, notes TEXT, rows BLOB);
@@ -63,7 +64,7 @@ class ArchiveIndex:
         known = self._one("SELECT content FROM paths WHERE path = ? AND state = ?", path, state)
         if known:
             return str(known[0])
-        content = cache.fingerprint(video)
+        content = cache.fingerprint(video)[:24]
         with self._database:
             row = path, state, content, time.time()
             self._database.execute("REPLACE INTO paths VALUES (?, ?, ?, ?)", row)

@@ -12,7 +12,7 @@ import numpy as np
 from actionvote.features.motion import layout
 from actionvote.runtime.arrays import Array, Bytes, Floats
 
-COMPONENTS = 192
+COMPONENTS = 184
 """Of the histograms, the most telling first. The point's place on its actor follows them."""
 PLACES = layout.PLACE_VALUES - 2  # A descriptor has two of them with both signs.
 DIMENSION = COMPONENTS + PLACES
