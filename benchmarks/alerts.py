@@ -2,7 +2,7 @@
 
     python -m benchmarks.alerts DATA [weizmann] [untaught] [kth] [falls]
 
-DATA holds ``weizmann/``, ``kth/`` and ``falls.csv``. Each has three folds, and no tested subject is
+DATA holds ``weizmann/``, ``kth/`` and ``falls.csv``. Each has three folds, and no tested group is
 taught. Weizmann's clips are taught singly, and tested joined end to end. An action's delay runs
 from its true start to the `at` of the first ``start`` that has its label, lies in it, and is not
 cancelled. That is source time: the work on a frame adds some milliseconds.

@@ -56,13 +56,13 @@ def test_packing_keeps_components_roughly_and_places_closely():
 
 
 @pytest.mark.parametrize("tracks", [1, 2, 3, 4, 12])
-def test_the_busiest_video_takes_under_20_mb_an_hour(tracks):
+def test_the_busiest_video_takes_under_19_mb_an_hour(tracks):
     points = np.zeros(BLOCK * 96, POINT)
     points["frame"], points["track"] = np.arange(len(points)) // 24, np.arange(len(points)) % tracks
     rows, kept = thin_out(Features(points, descriptors(len(points)), 0, BLOCK * STEP), (160, 120))
     blocks = np.split(kept, np.cumsum(rows["count"], dtype=int)[BLOCK - 1 : -1 : BLOCK])
     size = len(rows) * ROW.itemsize + sum(len(vectors.pack(block)) for block in blocks)
-    assert 14e6 < size * 3600 * RATE / (BLOCK * STEP) < 20e6
+    assert 14e6 < size * 3600 * RATE / (BLOCK * STEP) < 19e6
 
 
 def test_only_what_is_new_is_hashed_and_read(folder, work):
