@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from actionvote import ActionRecognizer, load, open_video, read_examples
+from actionvote import ActionRecognizer, Example, load, open_video, read_examples
 from actionvote.model.clips import Clip
 from actionvote.model.examples import as_examples
 from actionvote.network.weights import load_network
@@ -95,6 +95,20 @@ def falls(data: Path) -> Figures:
         yield f"Falls, detect: {preset}", f"{seconds / spent:.0f} times real time, in CPU time"
 
 
+def looks(data: Path) -> Figures:
+    """Time what the network adds to a recording, for a model that does give it a weight."""
+    firsts = {
+        e.group: e.video
+        for e in sorted(read_examples(data / "falls.csv"), key=lambda e: e.video, reverse=True)
+    }
+    examples = [Example(video, "any") for video in firsts.values()]
+    recognizers = [ActionRecognizer(preset=own, jobs=1, cache=False) for own in PRESETS]
+    recognizers[1].extract_clips([replace(examples[0], end=1)])  # loads the kernels
+    plain, seeing = (timed(partial(own.extract_clips, examples)).cpu for own in recognizers)
+    seconds = sum(open_video(example.video).duration for example in examples)
+    yield "Falls, the looks of one second", f"{(seeing - plain) / seconds:.4f} CPU s"
+
+
 def speed(data: Path, rival_python: str | None = None) -> Figures:
     """Time J-HMDB's clips from the file to the answer, on one thread and with no cache."""
     clips = clips_of(data / "jhmdb.csv")
@@ -120,7 +134,7 @@ def speed(data: Path, rival_python: str | None = None) -> Figures:
         yield from ((name, f"{cpu:.3f} CPU s") for name, cpu in json.loads(printed).items())
 
 
-MEASURES = {each.__name__: each for each in (films, ungrouped, steady, falls, speed)}
+MEASURES = {each.__name__: each for each in (films, ungrouped, steady, falls, looks, speed)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

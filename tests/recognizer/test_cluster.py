@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 from distributed import Client
 
-from actionvote import ActionRecognizer, ClusterError, InputError, UsageError, load
+from actionvote import ActionRecognizer, ClusterError, Example, InputError, UsageError, load
 from actionvote.runtime import cluster
-from tests.footage import bouncing, save
+from tests.footage import assert_same_snippet, bouncing, save
 from tests.recordings import long_solo, new_recognizer
 
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
@@ -52,6 +52,16 @@ def test_teaching_on_the_cluster_gives_the_same_file(dask, taught, tmp_path, mon
     for name, scheduler in [("local", None), ("cluster", dask[0])]:
         ActionRecognizer(scheduler=scheduler).fit(".").save(tmp_path / name)
     assert (tmp_path / "cluster").read_bytes() == (tmp_path / "local").read_bytes()
+
+
+def test_the_workers_look_as_this_machine_does(dask, unseen):
+    examples = [Example(unseen[0], "jump")]
+    local, remote = (
+        ActionRecognizer(preset="appearance", scheduler=scheduler).extract_clips(examples)[0]
+        for scheduler in (None, dask[0])
+    )
+    assert len(local.features.looks) > 0
+    assert_same_snippet(remote.footage, local.footage)
 
 
 def test_a_file_that_the_workers_cannot_see_is_explained(dask, paper_model, unseen, tmp_path):
