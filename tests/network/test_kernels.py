@@ -14,7 +14,7 @@ from scipy import special
 from actionvote.network import functions
 from actionvote.network.linear import Linear, round_rows
 from actionvote.network.tiles import BLOCK, ZERO, ShortSums, emit_tile
-from actionvote.search.instructions import I8, I64
+from actionvote.runtime.instructions import I8, I64
 from tests.processors import assembly, without
 
 

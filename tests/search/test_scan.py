@@ -5,12 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import llvmlite.binding as llvm
 import pytest
 from llvmlite import ir
 
-from actionvote.search.instructions import I8, I64, Instructions
+from actionvote.runtime.instructions import I8, I64, Instructions
 from actionvote.search.scan import TEAM, emit_distances, emit_insertion
+from tests.processors import assembly, without
 
 COMPARISON = """
 from numpy.testing import assert_array_equal
@@ -27,16 +27,10 @@ for metric in "l1", "l2":
 
 # On any x86 processor, runs the forms that other processors get.
 PORTABLE = """
-from actionvote.search import instructions, scan
+from actionvote.runtime import instructions
+from actionvote.search import scan
 scan.Instructions = lambda builder, *_: instructions.Instructions(builder, "portable", "")
 """
-
-
-def without(*prefixes):
-    """Give this processor's features, less some: what is left is sure to run here."""
-    features = llvm.get_host_cpu_features()
-    features.update({name: False for name in features if name.startswith(prefixes)})
-    return features.flatten()
 
 
 @pytest.mark.parametrize(
@@ -63,7 +57,7 @@ def test_lesser_instruction_sets_give_the_same_answers(features, prelude, tmp_pa
     )
 
 
-def assembly(triple, features):
+def scan_assembly(triple, features):
     """Compile the scan's vector code alone, for any target."""
     module = ir.Module()
     kind = ir.FunctionType(ir.VoidType(), [I64, I64] + [I8.as_pointer()] * (3 + TEAM))
@@ -76,14 +70,7 @@ def assembly(triple, features):
         else:
             emit_distances(emit, name, count, panel, biases, queries, out)
         emit.builder.ret_void()
-    llvm.initialize_all_targets()
-    llvm.initialize_all_asmprinters()
-    parsed = llvm.parse_assembly(str(module))
-    parsed.verify()
-    machine = llvm.Target.from_triple(triple).create_target_machine(features=features)
-    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
-    builder.getModulePassManager().run(parsed, builder)
-    return machine.emit_assembly(parsed)
+    return assembly(module, triple, features)
 
 
 @pytest.mark.parametrize(
@@ -95,5 +82,5 @@ def assembly(triple, features):
     ],
 )
 def test_each_target_gets_its_vector_instructions(triple, features, instructions):
-    code = assembly(triple, features)
+    code = scan_assembly(triple, features)
     assert [name for name in instructions if name not in code] == []

@@ -17,7 +17,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from actionvote.search.instructions import I8, I16, I32, I64, Instructions, Value
+from actionvote.runtime.instructions import I8, I16, I32, I64, Instructions, Value
 
 BLOCK = 192
 """Inputs that share a scale. Of every four, the first two are one half and the others the other."""

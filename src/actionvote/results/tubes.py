@@ -73,11 +73,9 @@ class Tube:
 
     def judge(self, lenience: float = 1) -> Verdict:
         """Name it. A snippet must have been added, if only an empty one. Add none afterwards."""
-        fps = (
-            RATE * self._source_frames / self._working_frames
-            if self._source_frames and self._working_frames
-            else RATE
-        )
+        fps = RATE * self._source_frames / max(self._working_frames, 1) or RATE
+        # What a model knows of one scene's comings and goings does not vouch for another's.
+        lenience = 1 if self._newness > 0 else lenience
         return self._model.scorer.judge(
             self._model.voting,
             self._clearest,

@@ -58,7 +58,8 @@ def subkernel(function: Function) -> Function:
 
 @cache
 def _digest_of(folder: Path) -> str:
-    sources = (path.read_bytes() for path in [Path(__file__), *sorted(folder.glob("*.py"))])
+    shared = Path(__file__), Path(__file__).with_name("instructions.py")
+    sources = (path.read_bytes() for path in [*shared, *sorted(folder.glob("*.py"))])
     return hashlib.sha256(b"".join(sources)).hexdigest()[:8]
 
 

@@ -27,8 +27,8 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from actionvote.runtime.arrays import Bytes, Ints
+from actionvote.runtime.instructions import I8, I32, I64, Instructions, Value
 from actionvote.runtime.kernels import kernel
-from actionvote.search.instructions import I8, I32, I64, Instructions, Value
 
 PANEL = 32
 """Stored vectors in a panel."""
