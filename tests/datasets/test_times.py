@@ -1,10 +1,10 @@
 """The ways in which a table tells the time: each is read right, or refused."""
 
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
+from actionvote import Event
 from actionvote.datasets.dataframes import read_data_frame
 from actionvote.datasets.read import read_examples
 from actionvote.errors import ActionVoteError, ActionVoteWarning
@@ -88,7 +88,7 @@ def test_simba_keeps_its_videos_in_a_folder_of_their_own(tmp_path):
 def test_a_frame_table_of_ours_comes_back_from_a_folder_of_its_own(tmp_path):
     (video,) = put_videos(tmp_path, "recordings/a.avi")
     ranges = {"frame": (0.2, 0.8), "=time": (0.4, 2), "track": (0, 0.04)}
-    events = [SimpleNamespace(video="a", label=n, start=a, end=b) for n, (a, b) in ranges.items()]
+    events = [Event(str(video), n, a, b, 1, 0, (0, 0, 1, 1)) for n, (a, b) in ranges.items()]
     put(tmp_path / "tables/a_labels.csv", "".join(FrameTable(video, events).lines()))
     with pytest.warns(ActionVoteWarning, match=r"took .*recordings/a\.avi for its video"):
         assert {e.label: (e.start, e.end) for e in read_examples(tmp_path / "tables")} == ranges

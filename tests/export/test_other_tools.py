@@ -15,7 +15,7 @@ import pytest
 from actionvote.export.events import write_events
 from actionvote.results.types import Event, FrameBox
 from tests.export.sound import save_with_sound
-from tests.studio.running import browser_page
+from tests.studio.browsing import chromium, page_in
 
 PLAY = """async ([film, subtitles]) => {
     const video = document.createElement("video"), track = document.createElement("track");
@@ -56,7 +56,7 @@ def test_chromium_shows_each_cue_as_text_from_the_first_frame_of_its_event(tmp_p
     markup = "<b>走る</b> &amp; --> <v x>"
     events = [event("wave", 1.2, 2, video), event(markup, 0.4, 1.4, video)]
     (path,) = write_events(tmp_path / "a.vtt", events)
-    with browser_page() as page:
+    with chromium() as browser, page_in(browser) as page:
         film = base64.b64encode(video.read_bytes()).decode()
         texts, lengths, greys = zip(
             *page.evaluate(PLAY, [film, path.read_text(encoding="utf-8")]), strict=True

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from actionvote import ActionRecognizer, load
+from actionvote.decode.costs import flat_costs
 from actionvote.learn.trial import Decoded
 from actionvote.model.review import neediest
 from actionvote.score.event_odds import chance, event_terms
@@ -45,3 +46,10 @@ def test_the_trial_finds_the_mislabelled_action_and_is_saved(tmp_path):
     assert (found["wave"].mistaken_for, found["walk"].false) == ("walk", 1)
     assert neediest({name: found[name] for name in ("jump", "wave")}) == "wave"
     assert neediest({"jump": found["jump"]}) is None
+
+
+def test_one_action_in_two_recordings_is_two_events():
+    truth = np.zeros(24, int)
+    values, parts = leading(truth, np.ones(24)), [slice(0, 12), slice(12, 24)]
+    decoded = Decoded.of(values, parts, flat_costs(STATES), STATES, truth)
+    assert [own[0] for own in decoded.counts()] == [2, 2, 0]

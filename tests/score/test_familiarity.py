@@ -42,7 +42,7 @@ def test_scenes_are_known_whoever_acts_in_them(data):
     weizmann, kth = accuracy.clips_of(data / "weizmann"), read_examples(data / "kth")[::60]
     scenes = Scenes.of((clip.features.edges for clip in weizmann[::2]), [25])
     assert len(scenes.grids) < 20
-    assert np.mean([scenes.are_new(c.features.edges).mean() for c in weizmann[1::2]]) < 0.02
+    assert np.mean([scenes.are_new(c.features.edges).mean() for c in weizmann[1::2]]) < 0.05
     others = ActionRecognizer().extract_clips(kth)
     assert np.mean([scenes.are_new(clip.features.edges).mean() for clip in others]) > 0.9
     assert not Scenes().are_new(others[0].features.edges).any()

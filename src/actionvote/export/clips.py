@@ -38,7 +38,7 @@ _SPARED = 256 << 20  # bytes
 _LONGEST_NAME = 80  # bytes
 
 
-class Stretch(Protocol):
+class Cuttable(Protocol):
     """An `Event` or a `Moment`."""
 
     @property
@@ -93,7 +93,7 @@ def write_clip(
 
 
 def save_clips(
-    found: Iterable[Stretch],
+    found: Iterable[Cuttable],
     folder: StrPath,
     *,
     margin: float = MARGIN,
@@ -148,7 +148,7 @@ class ClipFolder:
             if disk.free < size + min(_SPARED, disk.total // 10):
                 raise OutputError(path, "is not written: the disk is nearly full")
 
-    def cut(self, found: Stretch) -> Path:
+    def cut(self, found: Cuttable) -> Path:
         """Cut one clip from a recording, unless it is there, and give its path."""
         if self._video is None or self._video[0] != found.video:
             self._video = found.video, open_video(found.video)
@@ -163,11 +163,11 @@ class ClipFolder:
             cut_clip(video, start, end, path, region=region, jobs=self._jobs)
         return path
 
-    def region(self, found: Stretch) -> Box | None:
+    def region(self, found: Cuttable) -> Box | None:
         """Give the part of the picture that a clip shows, if that is not all of it."""
         return self._zones(found.video).get(getattr(found, "zone", "")) if self._zones else None
 
-    def paths(self, found: Stretch, stem: str) -> Iterator[Path]:
+    def paths(self, found: Cuttable, stem: str) -> Iterator[Path]:
         """Yield the names that a clip may have, the plainest first."""
         zone = getattr(found, "zone", None)
         stem += "" if zone is None else f"_{plain_name(zone)}"

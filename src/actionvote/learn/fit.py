@@ -56,7 +56,8 @@ def fit_scorer(
         if poses.any() and not (scorer.coverage.idle or scorer.coverage.always_posed):
             _log.info("an empty scene may pass for a still pose: teach a clip of it as background")
     trial = np.zeros(len(classifier.names_), TRIAL)
-    if decoded and any(timeline.is_recording for timeline in whole):
+    in_recordings = sum(len(timeline.ranges) for timeline in whole if timeline.is_recording)
+    if decoded and 2 * in_recordings > len(hold_out.folds):
         trial["events"], trial["found"], trial["false"] = decoded.counts()
         scorer = replace(scorer, event_odds=decoded.fit_odds())
     pictured = whole if len(whole) == len(timelines) else []

@@ -41,7 +41,10 @@ class Decoded:
             decoder = Decoder(costs, states.activities, lookahead=len(values) + 1)
             segments += decoder.feed(values[part]) + decoder.flush()
         found = np.repeat([each.activity for each in segments], [each.length for each in segments])
-        known = truth != UNKNOWN
+        # A step of nothing between the parts keeps the events of two recordings apart.
+        cuts = [part.start for part in parts[1:]]
+        found, truth = (np.insert(own, cuts, states.other) for own in (found, truth))
+        known, values = truth != UNKNOWN, np.insert(values, cuts, 0, axis=0)
         return cls(np.minimum(found, states.other)[known], truth[known], values[known], states)
 
     @property

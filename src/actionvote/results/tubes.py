@@ -74,15 +74,14 @@ class Tube:
     def judge(self, lenience: float = 1) -> Verdict:
         """Name it. A snippet must have been added, if only an empty one. Add none afterwards."""
         fps = RATE * self._source_frames / max(self._working_frames, 1) or RATE
-        # What a model knows of one scene's comings and goings does not vouch for another's.
-        lenience = 1 if self._newness > 0 else lenience
         return self._model.scorer.judge(
             self._model.voting,
             self._clearest,
             self.scores.rows(),
             self._looks.rows(),
             new_scene=self._newness > 0,
-            lenience=lenience * self._model.scorer.scenes.lenience(fps),
+            lenience=lenience,
+            fps=fps,
         )
 
     def evidence(self, winner: int) -> tuple[Evidence, ...]:

@@ -25,6 +25,7 @@ from actionvote.score.states import States
 from actionvote.search.interface import saved_array
 from actionvote.video.frames import RATE
 
+_UNVOUCHED = 0.25  # in a new scene, lenience takes the level no lower
 _NEW_SCENE = 0.5  # of the level
 _SLOW = 5  # frames a second, or about one in a step
 _TRAILING = 0.05
@@ -126,7 +127,8 @@ class Scorer:
         looks: Records | None,
         *,
         new_scene: bool,
-        lenience: float = 1,
+        lenience: float,
+        fps: float,
     ) -> Verdict:
         """Name a segment from its voted points and, where they are used, its scores and looks.
 
@@ -148,6 +150,9 @@ class Scorer:
             SegmentScores(votes, pooled, fits, still, seen), calibration
         )
         top, familiarity = classifier.names_[best := int(fused.argmax())], float(familiar)
+        if new_scene:  # Knowing all that goes on in one scene does not vouch for another.
+            lenience = float(np.clip(_UNVOUCHED / max(calibration.level, 1e-9), lenience, 1))
+        lenience *= self.scenes.lenience(fps)
         if new_scene and len(points) and self.states.voiced_classes[best]:
             timed = lenience * calibration.level + timing_margin(classifier, points["vector"], best)
             familiarity = max(familiarity, timed)
