@@ -30,11 +30,20 @@ PLAY = """async ([film, subtitles]) => {
     track.track.mode = "hidden";
     await Promise.all([loaded(video, "loadeddata"), loaded(track, "load")]);
     const canvas = document.createElement("canvas").getContext("2d"), cues = [];
-    for (const cue of track.track.cues) {
-        video.currentTime = cue.startTime + 0.02;
+    // A busy browser shows the new frame some time after it says that it has sought.
+    const greyAt = async (time, bright) => {
+        video.currentTime = time;
         await loaded(video, "seeked");
-        canvas.drawImage(video, 0, 0);
-        const grey = canvas.getImageData(9, 9, 1, 1).data[0];
+        for (let tries = 0; ; tries++) {
+            canvas.drawImage(video, 0, 0);
+            const grey = canvas.getImageData(9, 9, 1, 1).data[0];
+            if (grey > 128 === bright || tries === 100) return grey;
+            await new Promise((resolve) => setTimeout(resolve, 50));
+        }
+    };
+    for (const cue of track.track.cues) {
+        await greyAt(cue.startTime + 0.3, false);
+        const grey = await greyAt(cue.startTime + 0.02, true);
         cues.push([cue.getCueAsHTML().textContent, cue.endTime - cue.startTime, grey]);
     }
     return cues;
