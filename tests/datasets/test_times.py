@@ -1,6 +1,5 @@
 """The ways in which a table tells the time: each is read right, or refused."""
 
-
 import pandas as pd
 import pytest
 
