@@ -15,6 +15,7 @@ import numpy as np
 
 from actionvote.errors import UsageError
 from actionvote.evaluate.frames import FrameCounts, stretches
+from actionvote.results.types import LabelledRange
 from actionvote.runtime.arrays import Floats, Ints
 from actionvote.video.frames import Box
 
@@ -23,17 +24,9 @@ ACTIVITYNET_THRESHOLDS = tuple(percent / 100 for percent in range(50, 100, 5))
 Key = TypeVar("Key", bound=Hashable)
 
 
-class Timed(Protocol):
+class Timed(LabelledRange, Protocol):
     """What the scorers read of an event. Both `Span` and `Event` have it."""
 
-    @property
-    def video(self) -> str: ...
-    @property
-    def label(self) -> str: ...
-    @property
-    def start(self) -> float: ...
-    @property
-    def end(self) -> float: ...
     @property
     def confidence(self) -> float: ...
 

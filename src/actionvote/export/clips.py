@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import chain, count
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 
 from actionvote.datasets.zones import Zones, plan_zones
 from actionvote.errors import InputError, OutputError, UsageError
+from actionvote.results.types import LabelledRange
 from actionvote.results.wording import clock
 from actionvote.runtime.arrays import Array, Bytes, Floats
 from actionvote.runtime.files import StrPath
@@ -36,19 +36,6 @@ _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]|^[. ]|[. ]$')
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE | re.DOTALL)
 _SPARED = 256 << 20  # bytes
 _LONGEST_NAME = 80  # bytes
-
-
-class Cuttable(Protocol):
-    """An `Event` or a `Moment`."""
-
-    @property
-    def video(self) -> str: ...
-    @property
-    def label(self) -> str: ...
-    @property
-    def start(self) -> float: ...
-    @property
-    def end(self) -> float: ...
 
 
 def cut_clip(
@@ -93,7 +80,7 @@ def write_clip(
 
 
 def save_clips(
-    found: Iterable[Cuttable],
+    found: Iterable[LabelledRange],
     folder: StrPath,
     *,
     margin: float = MARGIN,
@@ -148,7 +135,7 @@ class ClipFolder:
             if disk.free < size + min(_SPARED, disk.total // 10):
                 raise OutputError(path, "is not written: the disk is nearly full")
 
-    def cut(self, found: Cuttable) -> Path:
+    def cut(self, found: LabelledRange) -> Path:
         """Cut one clip from a recording, unless it is there, and give its path."""
         if self._video is None or self._video[0] != found.video:
             self._video = found.video, open_video(found.video)
@@ -163,11 +150,11 @@ class ClipFolder:
             cut_clip(video, start, end, path, region=region, jobs=self._jobs)
         return path
 
-    def region(self, found: Cuttable) -> Box | None:
+    def region(self, found: LabelledRange) -> Box | None:
         """Give the part of the picture that a clip shows, if that is not all of it."""
         return self._zones(found.video).get(getattr(found, "zone", "")) if self._zones else None
 
-    def paths(self, found: Cuttable, stem: str) -> Iterator[Path]:
+    def paths(self, found: LabelledRange, stem: str) -> Iterator[Path]:
         """Yield the names that a clip may have, the plainest first."""
         zone = getattr(found, "zone", None)
         stem += "" if zone is None else f"_{plain_name(zone)}"

@@ -16,9 +16,9 @@ import PIL.Image
 
 from actionvote.datasets.zones import Zones
 from actionvote.errors import ActionVoteWarning, InputError, OutputError
-from actionvote.export.clips import MARGIN, ClipFolder, Cuttable, crop, write_clip
+from actionvote.export.clips import MARGIN, ClipFolder, crop, write_clip
 from actionvote.export.overlay import Overlay
-from actionvote.results.types import Event
+from actionvote.results.types import Event, LabelledRange
 from actionvote.runtime.arrays import Bytes
 from actionvote.runtime.files import StrPath, replacing
 from actionvote.runtime.progress import OnError, passing_to
@@ -70,7 +70,7 @@ class ClipRecorder:
         self._tapes[video] = Tape()
         return self._tapes[video]
 
-    def cut(self, found: Cuttable) -> None:
+    def cut(self, found: LabelledRange) -> None:
         """Cut an event or a moment out of its recording, at once."""
         with passing_to(self._on_error):
             self.paths.append(self._clips.cut(found))

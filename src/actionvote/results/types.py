@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -12,6 +12,19 @@ from actionvote.video.frames import Box
 
 VOTER = np.dtype([("time", np.float64), ("x", np.float32), ("y", np.float32)])
 """A point that voted for the answer."""
+
+
+class LabelledRange(Protocol):
+    """What an `Event` shares with a search's match and with a true range."""
+
+    @property
+    def video(self) -> str: ...
+    @property
+    def label(self) -> str: ...
+    @property
+    def start(self) -> float: ...
+    @property
+    def end(self) -> float: ...
 
 
 @dataclass(frozen=True, slots=True)
